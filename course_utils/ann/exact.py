@@ -74,7 +74,7 @@ def _search_in_threads(
 ) -> None:
     """Each thread takes one shard of the rows, so that a single query gains too."""
     k = indices.shape[1]
-    shard_rows = -(-len(vectors) // numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    shard_rows = -(-len(vectors) // numba.config.NUMBA_NUM_THREADS)
     starts = list(range(0, len(vectors), shard_rows))
     shards = [vectors[start : start + shard_rows] for start in starts]
     blocks = range(0, len(queries), QUERY_BLOCK)

@@ -55,7 +55,7 @@ def _query_terms(queries: np.ndarray, slack: float) -> tuple[np.ndarray, np.ndar
     """For each query, -2w and a lower bound of |w|² + 2o·w, where o is the first and w = q - o."""
     weights, floors = np.empty_like(queries), np.empty(len(queries), queries.dtype)
     for query in range(len(queries)):
-        squared = along = origin_squared = 0.0
+        squared = along = origin_squared = np.float64(0)
         for column in range(queries.shape[1]):
             origin = np.float64(queries[0, column])
             offset = queries[query, column] - queries[0, column]

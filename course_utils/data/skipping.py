@@ -38,7 +38,9 @@ def recent_start(path: Path, first_column: str, last_days: int) -> Start:
             return Start()
         limit = int.from_bytes(too_old.isoformat().encode()[-8:])
         block = np.empty(BLOCK_BYTES, np.uint8)
-        dates = np.ndarray(BLOCK_BYTES - DATE_BYTES + 1, ">u8", block, DATE_BYTES - 8, (1,))
+        dates: np.ndarray = np.ndarray(
+            BLOCK_BYTES - DATE_BYTES + 1, ">u8", block, DATE_BYTES - 8, (1,)
+        )
         start = Start(len(header))
         file.seek(start.offset)
         while file.readinto(block.data) == BLOCK_BYTES:

@@ -139,7 +139,7 @@ def _add_leaves(
                         both[word] &= bits[word]
                 total = 0.0
                 for word in range(n_words):
-                    leaf: int = trailing_zeros(both[word])  # type: ignore[call-arg]
+                    leaf: int = trailing_zeros(both[word])
                     total += values[word, leaf]
                 scores[user, item] = total
     return scores

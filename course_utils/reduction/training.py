@@ -12,7 +12,7 @@ from course_utils.reduction.kernels import descend
 # Blocks this large repay the hand-over to a thread.
 RATINGS_A_BLOCK = 60_000
 MAX_BANDS = 8
-N_THREADS = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+N_THREADS = config.NUMBA_NUM_THREADS
 
 
 class Parameters(NamedTuple):
