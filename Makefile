@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 # Two test processes share the cores, so their OpenMP threads must not spin while they wait.
-PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest -n 2 --dist worksteal
+PYTEST := PYDEVD_DISABLE_FILE_VALIDATION=1 OMP_WAIT_POLICY=passive $(BIN)/pytest -n 2 --dist worksteal
 
 .PHONY: book test test-quick test-all lint sync bench clean
 

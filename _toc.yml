@@ -34,3 +34,4 @@ parts:
       - file: docs/grading
       - file: docs/authoring
       - file: docs/development
+      - file: CHANGELOG

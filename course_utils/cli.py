@@ -36,16 +36,23 @@ def list_exercises(options: argparse.Namespace) -> None:
 
 def write_notebooks(options: argparse.Namespace) -> None:
     from course_utils.publishing.addresses import Addresses
-    from course_utils.publishing.learner import write_notebook
+    from course_utils.publishing.learner import notebook_text
     from course_utils.publishing.pages import pages
+    from course_utils.writing import Update
 
-    for page in pages():
-        path = options.out / f"{page.name}.ipynb"
-        if path.exists():
-            print(f"{path} is there already, and stays as it is")
-        else:
-            write_notebook(page, options.out, Addresses())
-            print(path)
+    lines = []
+    with Update(options.out) as update:
+        for page in pages():
+            path = options.out / f"{page.name}.ipynb"
+            if not path.exists():
+                update.stage(path.name).write_bytes(notebook_text(page, Addresses()).encode())
+                lines.append(str(path))
+            elif path.read_bytes().rstrip().endswith(b"}"):
+                lines.append(f"{path} is there already, and stays as it is")
+            else:
+                lines.append(f"{path} is cut off. Move it away, and run again for a new one")
+        update.commit()
+    print(*lines, sep="\n")
 
 
 def write_release(options: argparse.Namespace) -> None:

@@ -11,7 +11,16 @@ from pathlib import Path
 
 from course_utils import __version__
 
-EVERY_CHAPTER = ("matplotlib", "nbformat", "numba", "pandas", "scikit-learn", "seaborn", "tqdm")
+EVERY_CHAPTER = (
+    "matplotlib",
+    "nbformat",
+    "numba",
+    "pandas",
+    "pyyaml",
+    "scikit-learn",
+    "seaborn",
+    "tqdm",
+)
 # OR-Tools needs a newer absl-py than Colab's, which is safe to replace until it is imported.
 REPLACEABLE = {"absl-py": "absl"}
 

@@ -12,5 +12,13 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture
+def desk(tmp_path, capsys, monkeypatch):
+    from tests.grading.helpers import Desk
+
+    monkeypatch.chdir(tmp_path)
+    return Desk(tmp_path, capsys)
+
+
+@pytest.fixture
 def many_seeds(request):
     return request.config.getoption("--seeds")

@@ -52,8 +52,19 @@ jobs:
           echo "COURSE_SITE_URL=${SITE_URL:-$default}" >> "$GITHUB_ENV"
           echo "COURSE_REPOSITORY=$GITHUB_REPOSITORY" >> "$GITHUB_ENV"
       - run: make book
+      - name: Refuse to replace a class edition
+        run: |
+          mkdir "$RUNNER_TEMP/published"
+          branch=$(git ls-remote --heads origin gh-pages)
+          if [ -n "$branch" ]; then
+            git fetch --depth 1 origin gh-pages
+            git archive FETCH_HEAD | tar -x -C "$RUNNER_TEMP/published"
+          fi
+          .venv/bin/python -m course_utils.publishing guard _build/html "$RUNNER_TEMP/published"
+        shell: bash
       - uses: peaceiris/actions-gh-pages@v4
         with:
           github_token: ${{ secrets.GITHUB_TOKEN }}
           publish_dir: _build/html
-          force_orphan: true
+          # CNAME must survive, and so must the wheels that earlier notebooks install.
+          keep_files: true

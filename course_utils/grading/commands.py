@@ -20,8 +20,10 @@ def add_commands(commands: Any) -> None:
         return parser
 
     grade = command("grade", _grade, "grade notebooks, scripts, folders and zips")
-    grade.add_argument("paths", type=Path, nargs="+", metavar="PATH")
-    grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+    grade.add_argument(
+        "paths", type=Path, nargs="*", metavar="PATH", help="with none, only apply the settings"
+    )
+    grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="the term's record")
     grade.add_argument("--chapter", metavar="NAME", help="by default, what each file holds")
     grade.add_argument(
         "--roster",
@@ -29,6 +31,15 @@ def add_commands(commands: Any) -> None:
         metavar="CSV",
         help="a Canvas gradebook export, a Moodle grading worksheet, or a column `student`",
     )
+    grade.add_argument(
+        "--groups", type=Path, metavar="CSV", help="Canvas's list of who is in each group"
+    )
+    for flag, name, what in (
+        ("--remove", "STUDENT", "a student's entries, of --chapter or all"),
+        ("--remove-chapter", "NAME", "a chapter's entries"),
+    ):
+        about = f"take {what} out of the record"
+        grade.add_argument(flag, action="append", default=[], metavar=name, help=about)
     for flag, unit, what in (
         ("--time-limit", "SECONDS", "CPU time"),
         ("--memory-limit", "MB", "memory"),
@@ -51,7 +62,7 @@ def add_commands(commands: Any) -> None:
 
     for parser, seed, settings in (
         (grade, "the one recorded in DIR, else random", "DIR/settings.toml"),
-        (gradescope, "random", "none"),
+        (gradescope, "the one in ZIP, else random", "none"),
     ):
         about = "draws the hidden checks; by default"
         parser.add_argument("--seed", type=_at_least(0), metavar="N", help=f"{about} {seed}")
@@ -104,7 +115,10 @@ def _grade(options: argparse.Namespace) -> int:
         chapter=options.chapter,
         seed=options.seed,
         roster_file=options.roster,
+        groups_file=options.groups,
         settings_file=options.settings,
+        remove=options.remove,
+        remove_chapters=options.remove_chapter,
         limits=limits,
         trust_code=options.trust_code,
         jobs=options.jobs,
@@ -119,14 +133,18 @@ def _grade_and_tell(paths: list[Path], out: Path, **choices: Any) -> int:
     # Each answer waits for its thread here, which would otherwise queue 5 ms for every turn.
     sys.setswitchinterval(0.0003)
     try:
-        summary = grade(paths, out, **choices)
+        run = grade(paths, out, **choices)
     except KeyboardInterrupt:
         print("Interrupted. The same command goes on from here.", file=sys.stderr)
         return INTERRUPTED
-    counts = [f"{summary.counts[status]} {status}" for status in ("graded", "unreadable", "late")]
-    counts += [f"{len(summary.missing)} handed in nothing"] * bool(summary.missing)
-    print(f"{', '.join(counts)}. Ran {summary.n_run} new answers.", *summary.warnings, sep="\n")
-    print(f"{len(summary.flagged)} to look at by hand. Start with {out / 'report.html'}")
+    counts = [f"{run.counts[status]} {status}" for status in ("graded", "unreadable", "late")]
+    counts += [f"{run.counts['missing']} handed in nothing"] * bool(run.counts["missing"])
+    print(f"{', '.join(counts)}. Ran {run.n_run} new answers.", *run.changes.lines(), sep="\n")
+    for warning in run.warnings:
+        print(f"Warning: {warning}")
+    if run.import_files:
+        print(f"For the LMS, in this order: {', '.join(map(str, run.import_files))}")
+    print(f"{run.counts['flagged']} to look at by hand. Start with {out / 'report.html'}")
     return 0
 
 
@@ -139,19 +157,27 @@ def _precheck(options: argparse.Namespace) -> int:
 
 def _sample(options: argparse.Namespace) -> int:
     _require_full_course()
-    from course_utils.grading.sample import write_sample
+    from course_utils.grading.sample import written_sample
 
-    download, roster = write_sample(options.out, options.chapter, options.students)
-    grades = options.out / "grades"
-    print(
-        f"A generated class. Now running: course grade {download} --roster {roster} --out {grades}"
-    )
-    return _grade_and_tell([download], grades, roster_file=roster, trust_code=options.trust_code)
+    with written_sample(options.out, options.chapter, options.students) as (
+        download,
+        roster,
+        grades,
+    ):
+        command = f"course grade {download} --roster {roster} --out {grades}"
+        print(f"A generated class. Now running: {command}")
+        return _grade_and_tell(
+            [download], grades, roster_file=roster, trust_code=options.trust_code
+        )
 
 
 def _gradescope(options: argparse.Namespace) -> None:
     _require_full_course()
-    from course_utils.grading.gradescope import write_autograder
+    from course_utils.grading.gradescope import memory_tier, write_autograder
 
     write_autograder(options.out, options.chapter, options.seed, options.settings)
-    print(f"Upload {options.out} to Gradescope. It holds the solutions: keep it from the class.")
+    gigabytes = memory_tier(options.chapter, options.settings)
+    print(
+        f"Upload {options.out} to Gradescope, and give it {gigabytes:g} GB of memory. "
+        "It holds the solutions: keep it from the class."
+    )

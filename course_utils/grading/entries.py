@@ -1,20 +1,77 @@
-"""One student's result for one chapter: from files to answers, and from outcomes to points."""
+"""One student's result for one chapter: the work that was handed in, and the points put to it."""
 
-from collections.abc import Mapping
+import hashlib
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from course_utils import __version__
 from course_utils.checking import Exercise
-from course_utils.exercises import get_chapter
-from course_utils.grading.reading.cells import Unreadable, code_cells
-from course_utils.grading.reading.program import Answer, Programs
-from course_utils.grading.reading.work import read_work
+from course_utils.exercises import get_exercise
 from course_utils.grading.scoring import Outcome
-from course_utils.grading.settings import Settings
-from course_utils.grading.students import Bundle, Student, canvas_name
+from course_utils.grading.students import Student
 
-MAX_NOTES = 5
+#: A chapter and a student's identity. No two entries of a term have the same.
+Place = tuple[str | None, tuple[str, str]]
+
+
+class Attempt(NamedTuple):
+    """The file that an answer is in, and a digest of its code."""
+
+    file: str
+    fingerprint: str
+
+
+@dataclass
+class Submission:
+    """What was handed in and how it did. No setting changes this."""
+
+    status: Literal["graded", "unreadable", "missing"]
+    #: The files that answers were taken from, newest first; or those that could not be read.
+    files: list[str] = field(default_factory=list)
+    other_files: list[str] = field(default_factory=list)
+    #: A digest of the name of the folder or zip that the first of them came in.
+    source: str = ""
+    #: The name under which Canvas takes feedback on it, and Canvas's number for it.
+    canvas_file: str = ""
+    canvas_number: int = 0
+    late: bool = False
+    #: The exercises that the files define, if only as stubs.
+    defined: list[str] = field(default_factory=list)
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    seed: int | None = None
+    confined: bool = True
+    #: For the learner, about the whole file; and for the instructor, why to look at it.
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+
+    def fingerprint(self, exercise: str | None = None) -> str:
+        """A digest of one answer, or of all the work."""
+        codes = sorted(
+            (n, a.fingerprint) for n, a in self.attempts.items() if exercise in (n, None)
+        )
+        work = codes if self.status == "graded" else self.files
+        return hashlib.sha256(ascii([self.status, work]).encode()).hexdigest()[:8]
+
+
+class Score(NamedTuple):
+    score: float
+    max_score: float
+    overridden: bool
+
+
+class Judged(NamedTuple):
+    """An override's value, and the fingerprint of the work that it was set for."""
+
+    value: bool | float | str
+    fingerprint: str
+
+
+class Earlier(NamedTuple):
+    """Work that newer work has replaced."""
+
+    fingerprint: str
+    files: list[str]
+    score: float | None
 
 
 class Mark(NamedTuple):
@@ -38,111 +95,50 @@ class Mark(NamedTuple):
             "not_attempted": "not attempted",
         }[self.outcome.status]
 
+    @property
+    def explanation(self) -> str:
+        """The outcome's message, unless it only says that the stub is untouched."""
+        is_untouched = self.outcome.status == "not_attempted" and not self.outcome.doubt
+        return "" if is_untouched else self.outcome.message
+
 
 @dataclass
 class Entry:
     student: Student
     chapter: str | None
-    status: Literal["graded", "unreadable", "missing"]
-    #: The files that answers were taken from, newest first; or those that could not be read.
-    files: list[str] = field(default_factory=list)
-    #: What Canvas called the first of them.
-    canvas_file: str = ""
+    submission: Submission
+    earlier: list[Earlier] = field(default_factory=list)
+    #: By the override's name.
+    judged: dict[str, Judged] = field(default_factory=dict)
+
+    # `put_points` makes the rest from the submission and the settings.
     late: bool = False
-    marks: list[Mark] = field(default_factory=list)
+    scores: dict[str, Score] = field(default_factory=dict)
     #: None leaves the gradebook blank.
     score: float | None = None
     max_score: float | None = None
-    #: For the learner, about the whole file; and for the instructor, why to look at it.
+    #: Whether the grade may replace one that somebody entered in the LMS.
+    overwrite: bool = False
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
 
+    @property
+    def place(self) -> Place:
+        return self.chapter, self.student.identity
 
-def read_bundle(bundle: Bundle, settings: Settings) -> tuple[Entry, dict[Exercise, Answer]]:
-    """An entry without marks, and each exercise from the newest file that attempts it."""
-    entry = Entry(bundle.student, bundle.chapter, "graded")
-    answers: dict[Exercise, Answer] = {}
-    problems, read = [], []
-    for sheet in bundle.sheets:
-        name = sheet.upload.name
-        try:
-            if sheet.problem or not bundle.chapter:
-                raise Unreadable(sheet.problem)
-            work = read_work(code_cells(name, sheet.upload.read(settings.limits)), bundle.chapter)
-            programs, exercises = Programs(work), get_chapter(bundle.chapter).exercises
-            found = {e: programs.answer(e.name) for e in exercises if e.name not in settings.drop}
-        except Unreadable as problem:
-            problems.append(f"{name} {problem}.")
-            continue
-        read.append(name)
-        for exercise, answer in found.items():
-            if exercise not in answers or not answers[exercise].attempted:
-                answers[exercise] = answer
-                entry.files += [name] * (answer.attempted and name not in entry.files)
-            elif answer.attempted and _code(answer) != _code(answers[exercise]):
-                entry.flags.append(f"Also handed in {name}; the newest answers count.")
-        entry.notes += [fault.message for fault in work.faults[:MAX_NOTES]]
-        if work.version not in (None, __version__):
-            entry.flags.append(f"From version {work.version} of the course, not {__version__}.")
+    @property
+    def status(self) -> str:
+        return self.submission.status
 
-    entry.files = entry.files or read[:1] or [sheet.upload.name for sheet in bundle.sheets[:1]]
-    used = [canvas_name(s.upload) for s in bundle.sheets if s.upload.name in entry.files]
-    if bundle.student.lms == "canvas" and used[0]:
-        entry.canvas_file, entry.late = used[0].string, any(name and name["late"] for name in used)
-    if not read:
-        entry.status = "unreadable"
-    elif not any(answer.attempted for answer in answers.values()):
-        entry.flags.append("No exercise is attempted. Is it the right copy?")
-    elif not any(e.name in s.exercises for e in answers if not e.optional for s in bundle.sheets):
-        entry.flags.append("Only the optional notebook was handed in.")
-    entry.notes += problems[:MAX_NOTES]
-    entry.flags = [*problems[:MAX_NOTES], *dict.fromkeys(entry.flags)]
-    return entry, answers
+    @property
+    def files(self) -> list[str]:
+        return self.submission.files
 
+    @property
+    def marks(self) -> list[Mark]:
+        outcomes = self.submission.outcomes
+        return [Mark(get_exercise(n), outcomes[n], *score) for n, score in self.scores.items()]
 
-def _code(answer: Answer) -> list[str]:
-    return [step.text for steps in answer.readings for step in steps]
-
-
-def override_key(student: Student, settings: Settings) -> str | None:
-    """What the settings call this student, if they override anything."""
-    return next((k for k in (student.key, student.lms_id) if k and k in settings.overrides), None)
-
-
-def put_points(entry: Entry, outcomes: Mapping[Exercise, Outcome], settings: Settings) -> None:
-    """Fill in the marks and the total, as the settings have them."""
-    override: dict[str, Any] = settings.overrides.get(
-        override_key(entry.student, settings) or "", {}
-    )
-    entry.late = override.get("late", entry.late)
-    if "comment" in override:
-        entry.notes.insert(0, f"From your instructor: {override['comment']}")
-    if entry.chapter is None:
-        return
-    exercises = [e for e in get_chapter(entry.chapter).exercises if e.name not in settings.drop]
-    worth = {e: settings.points.get(e.name, e.points) for e in exercises}
-    entry.max_score = _rounded(sum(points for e, points in worth.items() if not e.optional))
-    for exercise, outcome in outcomes.items():
-        score = _rounded(override.get(exercise.name, outcome.share * worth[exercise]))
-        by_hand = exercise.name in override
-        entry.marks.append(Mark(exercise, outcome, score, worth[exercise], by_hand))
-        if outcome.doubt and not by_hand:
-            entry.flags.append(f"{exercise.name} {outcome.doubt}.")
-
-    told = "".join(mark.outcome.message for mark in entry.marks)
-    entry.notes = [note for note in entry.notes if note not in told]
-    if entry.chapter in override:
-        entry.score = override[entry.chapter]
-        entry.notes.append("Your instructor has set the total.")
-    elif entry.status == "graded":
-        total = sum(mark.score for mark in entry.marks if not mark.exercise.optional)
-        penalty = settings.late_penalty * entry.late
-        entry.score = _rounded(total * (1 - penalty))
-        if penalty:
-            entry.notes.append(f"It came late, which costs {penalty * 100:g}% of {total:g} points.")
-    elif any(exercise.name in override for exercise in exercises):
-        entry.flags.append(f"There are no exercises to override: set {entry.chapter} = SCORE.")
-
-
-def _rounded(points: float) -> float:
-    return int(points) if points == int(points) else round(points, 2)
+    @property
+    def has_feedback(self) -> bool:
+        return self.status != "missing" or bool(self.notes)

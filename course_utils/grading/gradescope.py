@@ -1,18 +1,25 @@
 """The autograder for Gradescope: the zip that an instructor uploads, and what runs inside it."""
 
+import hashlib
 import json
 import os
 import sys
+import tempfile
+import time
 import zipfile
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from course_utils.exercises import get_chapter
-from course_utils.grading.classroom import SEED_FILE, grade, random_seed
+from course_utils.grading.classroom import grade, random_seed
+from course_utils.grading.libraries import COLAB_VERSIONS
+from course_utils.grading.reporting.names import RESULTS_FILE, SEED_FILE
 from course_utils.grading.running import confinement
-from course_utils.grading.settings import SETTINGS_FILE, TEMPLATE, read_settings
-from course_utils.publishing.pages import PACKAGE, pages
+from course_utils.grading.settings import SETTINGS_FILE, TEMPLATE, Settings, read_settings
+from course_utils.publishing.contents import package_files
+from course_utils.publishing.pages import PACKAGE, ROOT, pages
+from course_utils.writing import whole_file
 
 SET_UP = """\
 #!/usr/bin/env bash
@@ -33,6 +40,11 @@ cd "${{AUTOGRADER:-/autograder}}"
 PYTHONPATH="$PWD/source" exec venv/bin/python -m {module} {chapter}
 """
 UNPRIVILEGED = "nobody"
+#: Gradescope gives no points at all after ten minutes. The rest is for starting and reporting.
+ANSWERS_SECONDS = 480
+MEMORY_TIERS_GB = (0.75, 1.5, 3, 6)
+#: For the grader and the loaded libraries, beside an answer's own limit.
+OWN_MEMORY_GB = 1
 
 
 def write_autograder(out: Path, chapter: str, seed: int | None, settings: Path | None) -> None:
@@ -40,6 +52,9 @@ def write_autograder(out: Path, chapter: str, seed: int | None, settings: Path |
     needs_torch = any(exercise.optional for exercise in get_chapter(chapter).exercises)
     if settings:
         read_settings(settings)
+    if out.exists():
+        earlier = _seed_in(out)
+        seed = earlier if seed is None else seed
     requirements = [
         line.partition(";")[0] if "lstm" in line else line
         for line in metadata.requires("course-utils") or ()
@@ -48,28 +63,53 @@ def write_autograder(out: Path, chapter: str, seed: int | None, settings: Path |
     files = {
         "setup.sh": SET_UP,
         "run_autograder": RUN.format(module=__name__, chapter=chapter),
-        "requirements.txt": "\n".join([*requirements, ""]),
+        "requirements.txt": "\n".join(
+            [f"-c {PACKAGE.name}/{COLAB_VERSIONS.name}", *requirements, ""]
+        ),
         SEED_FILE: f"{random_seed() if seed is None else seed}\n",
         SETTINGS_FILE: settings.read_bytes() if settings else TEMPLATE,
     }
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+    with whole_file(out) as staged, zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100700 << 16
             archive.writestr(member, content)
-        for path in PACKAGE.rglob("*"):
-            if path.is_file() and "__pycache__" not in path.parts:
-                archive.write(path, path.relative_to(PACKAGE.parent))
-        for page in pages():
-            archive.write(page.script, f"course_utils_book/book/{page.script.name}")
+        for path in package_files():
+            archive.write(PACKAGE / path, PACKAGE.name / path)
+        for path in [ROOT / "_toc.yml", *(page.script for page in pages())]:
+            archive.write(path, "course_utils_book" / path.relative_to(ROOT))
+        archive.comment = _seal(archive)
+
+
+def memory_tier(chapter: str, settings: Path | None) -> float:
+    """The smallest of Gradescope's sizes in which an answer meets its own limit first."""
+    limits = (read_settings(settings) if settings else Settings()).limits
+    most = max(limits.allowance(e).memory_mb for e in get_chapter(chapter).exercises) / 1024
+    return next((gb for gb in MEMORY_TIERS_GB if gb >= most + OWN_MEMORY_GB), MEMORY_TIERS_GB[-1])
+
+
+def _seal(archive: zipfile.ZipFile) -> bytes:
+    members = [(member.filename, member.CRC) for member in archive.infolist()]
+    return hashlib.sha256(ascii(members).encode()).hexdigest().encode()
+
+
+def _seed_in(path: Path) -> int:
+    """The seed of an autograder that is about to be replaced, which nobody must have edited."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if archive.comment == _seal(archive):
+                return int(archive.read(SEED_FILE))
+    raise ValueError(
+        f"{path} is not an autograder as this command wrote it, and would be overwritten. Move "
+        "it, or choose another --out."
+    )
 
 
 def run_autograder(root: Path, chapter: str) -> None:
     """Grade `root`/submission, and write `root`/results/results.json."""
     source, results = root / "source", root / "results"
-    work = results / "course"
-    work.mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + ANSWERS_SECONDS
+    results.mkdir(exist_ok=True)
     user = None
     if confinement.obstacle() and os.geteuid() == 0:
         # File permissions are all that is left to keep the answers from the secrets and the score.
@@ -81,17 +121,20 @@ def run_autograder(root: Path, chapter: str) -> None:
             *confinement.course_secrets(),
         ):
             path.chmod(0o700)
-    grade(
-        [root / "submission"],
-        work,
-        chapter=chapter,
-        seed=int((source / SEED_FILE).read_text(encoding="utf-8")),
-        settings_file=source / SETTINGS_FILE,
-        trust_code=True,
-        user=user,
-        one_student="student",
-    )
-    [entry] = json.loads((work / "results.json").read_bytes())["submissions"]
+    with tempfile.TemporaryDirectory(dir=results) as work:
+        grade(
+            [root / "submission"],
+            Path(work),
+            chapter=chapter,
+            seed=int((source / SEED_FILE).read_text(encoding="utf-8")),
+            settings_file=source / SETTINGS_FILE,
+            trust_code=True,
+            jobs=1,  # A container sees its host's cores and memory, and has far less.
+            user=user,
+            one_student="student",
+            deadline=deadline,
+        )
+        [entry] = json.loads(Path(work, RESULTS_FILE).read_bytes())["submissions"]
     (results / "results.json").write_text(json.dumps(_as_gradescope(entry)), encoding="utf-8")
 
 

@@ -1,22 +1,25 @@
 """A generated class, as Canvas would deliver it, from solutions that are spoilt at random."""
 
 import ast
+import contextlib
 import copy
-import csv
 import json
 import random
-import tempfile
-import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from course_utils.exercises import get_chapter, get_exercise
+from course_utils.grading.reporting.feedback import zipped
+from course_utils.grading.reporting.names import RESULTS_FILE
+from course_utils.grading.reporting.text import write_table
 from course_utils.publishing.addresses import Addresses
-from course_utils.publishing.learner import write_notebook
+from course_utils.publishing.learner import notebook_text
 from course_utils.publishing.pages import pages
 from course_utils.solutions._source import solution_source
+from course_utils.writing import Rewrite
 
+DOWNLOAD, ROSTER = "generated_submissions.zip", "generated_roster.csv"
 WORDS_FOR_STUDENT = ("Student", "Élève", "Студент", "学生", "طالب")
 _SWAPS: dict[type, type] = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Div: ast.Mult, ast.GtE: ast.Gt}
 
@@ -48,9 +51,7 @@ def generated_notebooks(chapter: str, seed: int = 0) -> Iterator[Notebook]:
     """Notebooks without end, by students of all abilities. No two answers have the same text."""
     get_chapter(chapter)
     page = next(page for page in pages() if page.chapter_name == chapter)
-    with tempfile.TemporaryDirectory() as folder:
-        write_notebook(page, Path(folder), Addresses())
-        blank = json.loads(Path(folder, f"{page.name}.ipynb").read_bytes())
+    blank = json.loads(notebook_text(page, Addresses()))
     names = [
         cell["metadata"]["exercise"] for cell in blank["cells"] if "exercise" in cell["metadata"]
     ]
@@ -83,27 +84,44 @@ _MISHAPS: list[tuple[str, Callable[[str], str]]] = [
 ]
 
 
-def write_sample(folder: Path, chapter: str, n_students: int) -> tuple[Path, Path]:
-    """Write a download and a roster to `folder`, and return their paths."""
-    title = get_chapter(chapter).title
-    download, roster = folder / "generated_submissions.zip", folder / "generated_roster.csv"
-    folder.mkdir(parents=True, exist_ok=True)
-    rows = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", f"{title} (1)"]]
-    with zipfile.ZipFile(download, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, notebook in zip(
-            range(1, n_students + 1), generated_notebooks(chapter), strict=False
-        ):
-            name = f"{WORDS_FOR_STUDENT[number % len(WORDS_FOR_STUDENT)]}{number:03}"
-            rows.append([f"Generated, {name}", str(1000 + number), "", "", "Generated class", ""])
-            if number % 19 == 0:
-                continue
-            suffix, text = ".ipynb", json.dumps(notebook, indent=1)
-            if number % 7 == 0 and number // 7 <= len(_MISHAPS):
-                suffix, spoil = _MISHAPS[number // 7 - 1]
-                text = spoil(text)
-            late = "LATE_" * (number % 11 == 0)
-            prefix = f"generated{name.lower()}_{late}{1000 + number}_{50000 + number}"
-            archive.writestr(f"{prefix}_{chapter}{suffix}", text)
-    with roster.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(rows)
-    return download, roster
+@contextlib.contextmanager
+def written_sample(out: Path, chapter: str, n_students: int) -> Iterator[tuple[Path, Path, Path]]:
+    """Write a download and a roster to `out`. Give their paths, and a folder to grade them into.
+
+    If the block fails, they are taken away again.
+    """
+    title, grades = get_chapter(chapter).title, out / "grades"
+    words = (WORDS_FOR_STUDENT[n % len(WORDS_FOR_STUDENT)] for n in range(1, n_students + 1))
+    names = {number: f"{word}{number:03}" for number, word in enumerate(words, 1)}
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", f"{title} (1)"]
+    rows = [
+        [f"Generated, {name}", 1000 + n, "", "", "Generated class", ""] for n, name in names.items()
+    ]
+    with Rewrite(out) as folder:
+        _require_no_real_grades(grades, is_sample=DOWNLOAD in folder.read_ledger().ledger)
+        folder.stage(DOWNLOAD).write_bytes(zipped(_files(chapter, names)))
+        write_table(folder.stage(ROSTER), [header, *rows])
+        folder.commit()
+        yield out / DOWNLOAD, out / ROSTER, grades
+
+
+def _require_no_real_grades(grades: Path, is_sample: bool) -> None:
+    if is_sample and (grades / RESULTS_FILE).exists():
+        entries = json.loads((grades / RESULTS_FILE).read_bytes())["submissions"]
+        if all(entry["student"].startswith("generated") for entry in entries):
+            return
+    if grades.exists() and any(not path.name.startswith(".") for path in grades.iterdir()):
+        raise ValueError(f"{grades} holds files that are not the sample's. Choose another --out.")
+
+
+def _files(chapter: str, names: dict[int, str]) -> Iterator[tuple[str, bytes]]:
+    for (number, name), notebook in zip(names.items(), generated_notebooks(chapter), strict=False):
+        if number % 19 == 0:
+            continue
+        suffix, text = ".ipynb", json.dumps(notebook, indent=1)
+        if number % 7 == 0 and number // 7 <= len(_MISHAPS):
+            suffix, spoil = _MISHAPS[number // 7 - 1]
+            text = spoil(text)
+        late = "LATE_" * (number % 11 == 0)
+        prefix = f"generated{name.lower()}_{late}{1000 + number}_{50000 + number}"
+        yield f"{prefix}_{chapter}{suffix}", text.encode()

@@ -1,6 +1,8 @@
 """From what an answer's process sent back to a verdict and a share of the points."""
 
 import builtins
+import errno
+import os
 import pickle
 import re
 import sys
@@ -12,15 +14,16 @@ from typing import Any
 from course_utils.checking import Case, Exercise, Raised, plain
 from course_utils.checking.inspecting import ALWAYS_OFF_LIMITS
 from course_utils.checking.judging import Failure, Status, conclude, judge_case, ready_made
+from course_utils.grading.doubts import surroundings_doubt
 from course_utils.grading.reading.program import Answer
 from course_utils.grading.running.launching import Launcher
-from course_utils.grading.running.protocol import Allowance, Job
+from course_utils.grading.running.protocol import Job
 from course_utils.grading.running.trial import Trial, run_trial
 
 _ADVICE = {
     "EOFError": "Nobody is there to answer input(): take what you need as an argument.",
     "SystemExit": "exit() ends the answer without a result: return the result instead.",
-    "PermissionError": "An answer cannot use the network, other programs or files of its own.",
+    "PermissionError": "An answer cannot use the network, programs, or files outside its folder.",
     "FileNotFoundError": "Only the notebook is handed in: an answer gets its data as arguments.",
 }
 # Judges silence warnings, which threads cannot do side by side.
@@ -56,24 +59,23 @@ def without_running(answer: Answer) -> Outcome:
     """The outcome of an answer that has no program."""
     if answer.faults:
         return Outcome("error", message="\n\n".join(answer.faults), doubt=_syntax_doubt(answer))
+    if answer.misplaced:
+        doubt = f"seems to be answered {answer.misplaced}"
+        message = f"It {doubt}. Only a function with the exercise's name, in a code cell, counts."
+        return Outcome("not_attempted", message=message, doubt=doubt)
     return Outcome("not_attempted", message="The function is still the stub, or is not there.")
 
 
 def score(
-    answer: Answer,
-    checks: Checks,
-    allowance: Allowance,
-    launcher: Launcher,
-    cancelled: threading.Event,
+    answer: Answer, checks: Checks, job: Job, launcher: Launcher, cancelled: threading.Event
 ) -> Outcome:
     """Run an answer. Its second reading counts only if it passes where the first does not."""
     outcomes = []
     for steps in answer.readings:
-        job = Job(checks.exercise.name, steps, allowance)
-        trial = run_trial(launcher, job, checks.inputs, cancelled)
+        trial = run_trial(launcher, job._replace(steps=steps), checks.inputs, cancelled)
         with _JUDGING:
             outcome, passes_visible = _judge(checks, trial)
-        outcomes.append(_with_root_causes(outcome, answer, trial))
+        outcomes.append(_with_root_causes(outcome, answer, trial, passes_visible))
         if passes_visible:
             return outcomes[-1]
     return outcomes[0]
@@ -185,7 +187,9 @@ def _with_advice(message: str) -> str:
     return "\n".join([message, *advice])
 
 
-def _with_root_causes(outcome: Outcome, answer: Answer, trial: Trial) -> Outcome:
+def _with_root_causes(
+    outcome: Outcome, answer: Answer, trial: Trial, passes_visible: bool
+) -> Outcome:
     """Put first what went wrong before the answer was called."""
     if outcome.status == "passed":
         return outcome
@@ -195,18 +199,17 @@ def _with_root_causes(outcome: Outcome, answer: Answer, trial: Trial) -> Outcome
         for step, cause in trial.failed_steps[:3]
     ]
     message = _paragraphs(*answer.faults, *causes, outcome.message)
-    doubt = outcome.doubt
-    if missing := re.search(
-        r"No module named '([\w.]{1,60})'|import of ([\w.]{1,60}) halt", message
-    ):
-        doubt = f"imports {missing[1] or missing[2]}, which answers do not have here"
-    elif answer.faults:
-        doubt = _syntax_doubt(answer)
-    elif "PermissionError" in message:
-        doubt = "tried something that confinement forbids"
-    elif causes:
-        doubt = doubt or "uses a statement that failed"
-    return replace(outcome, message=message, doubt=doubt)
+    if doubt := surroundings_doubt(answer, trial, passes_visible):
+        cause = f"The cause may lie with the grader, and not with the answer. It {doubt}."
+        message = _paragraphs(cause, re.sub(r"\nLikely cause: .*", "", message))
+        is_provisional = outcome.is_provisional or os.strerror(errno.ENOSPC) in message
+        return replace(
+            outcome, message=message, mistake=None, doubt=doubt, is_provisional=is_provisional
+        )
+    doubt = _syntax_doubt(answer) if answer.faults else outcome.doubt
+    return replace(
+        outcome, message=message, doubt=doubt or "uses a statement that failed" * bool(causes)
+    )
 
 
 def _syntax_doubt(answer: Answer) -> str:

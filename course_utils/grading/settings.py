@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.checking import Exercise
-from course_utils.exercises import all_exercises, chapter_names
+from course_utils.exercises import (
+    all_exercises,
+    chapter_names,
+    chapter_of,
+    get_chapter,
+    get_exercise,
+)
 from course_utils.grading.running.protocol import Allowance
 
 SETTINGS_FILE = "settings.toml"
@@ -32,23 +38,52 @@ class Limits:
         return Allowance(self.cpu_seconds, self.memory_mb, self.output_mb)
 
 
+#: What is set by hand for one student in one chapter: exercises' scores, and `_OVERRIDABLE`.
+Override = dict[str, Any]
+_OVERRIDABLE = {
+    "total": float,
+    "bonus": float,
+    "late": bool,
+    "comment": str,
+    "work": str,
+    "overwrite": bool,
+}
+_FOR_A_CHAPTER = ("assignment", "late_penalty")
+
+
 @dataclass(frozen=True)
 class Settings:
     drop: Collection[str] = ()
     late_penalty: float = 0
     assignment: str = ""
+    #: By chapter: its own `assignment` and `late_penalty`.
+    chapters: dict[str, dict[str, Any]] = field(default_factory=dict)
     points: dict[str, float] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
-    #: By student: a score for an exercise or a chapter, `comment` and `late`.
-    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: By student, then by chapter. Under None is what was written without a chapter.
+    overrides: dict[str, dict[str | None, Override]] = field(default_factory=dict)
+
+    def worth(self, chapter: str) -> dict[Exercise, float]:
+        """The points of each exercise that is not dropped."""
+        exercises = (e for e in get_chapter(chapter).exercises if e.name not in self.drop)
+        return {exercise: self.points.get(exercise.name, exercise.points) for exercise in exercises}
+
+    def max_score(self, chapter: str) -> float:
+        return rounded(sum(points for e, points in self.worth(chapter).items() if not e.optional))
+
+    def penalty(self, chapter: str) -> float:
+        return self.chapters.get(chapter, {}).get("late_penalty", self.late_penalty)
 
 
 TEMPLATE = """\
-# Remove a line's "#" to use it, and run the same command again. No run changes this file.
+# Remove a line's "#" to use it, and run the command again. No run changes this file.
 
 # drop = ["choose_nprobe"]          # exercises that count for nobody
 # late_penalty = 0.1                # the share of its score that a late submission loses
+
+# [chapters.ann]
 # assignment = "Homework 1"         # the Canvas column to fill
+# late_penalty = 0.2                # in place of the one above
 
 [points]
 # find_top_k_nn = 4
@@ -56,12 +91,17 @@ TEMPLATE = """\
 [limits]
 {limits}
 
-# [overrides."doejane_1042"]        # the student, as gradebook.csv has it
+# [overrides."doejane_1042".ann]    # the student, as gradebook.csv has it, and the chapter
 # search_ivf = 2.5                  # the score of an exercise
-# ann = 12                          # or of the whole chapter
+# total = 12                        # or of the whole chapter
+# bonus = 1                         # added to the total, even beyond full marks
 # late = false
 # comment = "Shown on the feedback page."
 """.format(limits="\n".join(f"# {limit.name} = {limit.default}" for limit in fields(Limits)))
+
+
+def rounded(points: float) -> float:
+    return int(points) if points == int(points) else round(points, 2)
 
 
 def read_settings(path: Path) -> Settings:
@@ -77,32 +117,66 @@ def _settings(table: dict[str, Any]) -> Settings:
     _known(table, [part.name for part in fields(Settings)], "a setting")
     drop = _of_type(table.get("drop", []), list, "drop")
     _known(drop, all_exercises(), "an exercise")
-    points, limits, overrides = (
-        _of_type(table.get(name, {}), dict, name) for name in ("points", "limits", "overrides")
+    chapters, points, limits, overrides = (
+        _of_type(table.get(name, {}), dict, name)
+        for name in ("chapters", "points", "limits", "overrides")
     )
+    _known(chapters, chapter_names(), "a chapter")
     _known(points, all_exercises(), "an exercise")
     _known(limits, [limit.name for limit in fields(Limits)], "a limit")
-    return Settings(
+    for name, own in chapters.items():
+        _known(_of_type(own, dict, f"chapters.{name}"), _FOR_A_CHAPTER, "a chapter's setting")
+    for own in (table, *chapters.values()):
+        _number(own.get("late_penalty", 0), "late_penalty", high=1)
+        _of_type(own.get("assignment", ""), str, "assignment")
+    settings = Settings(
         drop=tuple(drop),
-        late_penalty=_number(table.get("late_penalty", 0), "late_penalty", high=1),
-        assignment=_of_type(table.get("assignment", ""), str, "assignment"),
+        **{name: table[name] for name in _FOR_A_CHAPTER if name in table},
+        chapters=chapters,
         points={name: _number(value, name) for name, value in points.items()},
         limits=Limits(**{name: _number(value, name, low=0.1) for name, value in limits.items()}),
-        overrides={
-            unicodedata.normalize("NFC", student): _override(student, changes)
-            for student, changes in overrides.items()
-        },
     )
+    for student, changes in overrides.items():
+        try:
+            by_chapter = _by_chapter(_of_type(changes, dict, "it"))
+            for chapter, override in by_chapter.items():
+                _check_override(override, chapter, settings)
+        except ValueError as error:
+            raise ValueError(f"in the override for {student!r}, {error}") from None
+        settings.overrides[unicodedata.normalize("NFC", student)] = by_chapter
+    return settings
 
 
-def _override(student: str, changes: Any) -> dict[str, Any]:
-    others = {"comment": str, "late": bool}
-    _of_type(changes, dict, f"the override for {student}")
-    _known(changes, [*all_exercises(), *chapter_names(), *others], "an exercise or a chapter")
-    return {
-        name: _of_type(value, others[name], name) if name in others else _number(value, name)
-        for name, value in changes.items()
-    }
+def _by_chapter(changes: dict[str, Any]) -> dict[str | None, Override]:
+    """A student's table, in which an exercise tells its chapter and `CHAPTER = 12` is a total."""
+    _known(changes, [*all_exercises(), *chapter_names(), *_OVERRIDABLE], "an exercise or a chapter")
+    found: dict[str | None, Override] = {}
+    chapter: str | None
+    for name, value in changes.items():
+        if name in chapter_names():
+            chapter, part = name, value if isinstance(value, dict) else {"total": value}
+        else:
+            chapter = chapter_of(get_exercise(name)).name if name in all_exercises() else None
+            part = {name: value}
+        if twice := part.keys() & found.setdefault(chapter, {}).keys():
+            raise ValueError(f"{twice.pop()} is set twice")
+        found[chapter] |= part
+    return found
+
+
+def _check_override(override: Override, chapter: str | None, settings: Settings) -> None:
+    exercises = get_chapter(chapter).exercises if chapter else ()
+    maxima = {e.name: settings.points.get(e.name, e.points) for e in exercises}
+    _known(override, [*maxima, *_OVERRIDABLE], f"an exercise of {chapter}")
+    for name, value in override.items():
+        if (kind := _OVERRIDABLE.get(name, float)) is not float:
+            _of_type(value, kind, name)
+        elif chapter is None:
+            raise ValueError(f'{name} needs a chapter, as in [overrides."STUDENT".CHAPTER]')
+        elif _number(value, name) > (maximum := maxima.get(name, settings.max_score(chapter))):
+            what = name if name in maxima else f"the {name} of {chapter}"
+            advice = "" if name == "bonus" else " For more than full marks, give a `bonus`."
+            raise ValueError(f"{what} must be from 0 to {maximum:g}, not {value:g}.{advice}")
 
 
 def _known(names: Collection[Any], known: Collection[str], what: str) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import lzma
+import os
 import re
 import time
 import unicodedata
@@ -20,12 +21,16 @@ from course_utils.grading.settings import Limits
 MAX_ZIP_FILES = 100_000
 #: A zip may pass `Limits.zip_mb` if it unpacks to no more than this many times its own size.
 MAX_ZIP_RATIO = 100
-_LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+# Not every name that starts with a full stop: Moodle starts its names with the student's.
+_LITTER = re.compile(
+    r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*|\._(?!\d+_assignsubmission_).*"
+    r"|\.(?:DS_Store|git\w*|ipynb_checkpoints|venv|vscode|idea|config|\w+_cache|~lock\..*)"
+)
 _UTF8_FLAG = 0x800
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Upload:
     """One file, which is read only when it is needed."""
 
@@ -35,6 +40,8 @@ class Upload:
     modified: float
     size: int
     opener: Callable[[], bytes]
+    #: A file or folder that a system or an editor has left. It is listed, and never read.
+    is_litter: bool = False
 
     @property
     def name(self) -> str:
@@ -52,13 +59,13 @@ class Upload:
 def find_uploads(
     paths: Sequence[Path], limits: Limits, skip: Collection[Path], stack: contextlib.ExitStack
 ) -> Iterator[Upload]:
-    """Every file in `paths`, but for litter and `skip`. Zips stay open as long as `stack`.
+    """Every file in `paths`, but for `skip`. Zips stay open as long as `stack`.
 
     A zip in `paths` that is damaged or unsafe is a `ValueError`; one that a student handed in is
     an upload that cannot be read.
     """
     skipped = {path.resolve() for path in skip}
-    for path in dict.fromkeys(path.absolute() for path in paths):
+    for path in dict.fromkeys(Path(os.path.abspath(path)) for path in paths):  # noqa: PTH100
         if path.is_dir():
             found = _in_folder(path, skipped - {path.resolve()})
         elif not path.is_file():
@@ -72,18 +79,23 @@ def find_uploads(
         else:
             found = iter([_on_disk(path.parent, path.resolve(), (path.name,))])
         for upload in found:
-            yield from (
-                _unzipped(upload, limits) if upload.name.lower().endswith(".zip") else [upload]
-            )
+            is_zip = upload.name.lower().endswith(".zip") and not upload.is_litter
+            yield from _unzipped(upload, limits) if is_zip else [upload]
 
 
-def _is_litter(part: str) -> bool:
-    return part in _LITTER or part.startswith((".", "~$"))
+def _litter(source: Path, parts: tuple[str, ...]) -> Upload | None:
+    """The outermost part of a path that is litter, if there is one."""
+    for depth, part in enumerate(parts, 1):
+        if _LITTER.fullmatch(part):
+            return Upload(source, parts[:depth], 0, 0, bytes, is_litter=True)
+    return None
 
 
 def _on_disk(source: Path, path: Path, parts: tuple[str, ...]) -> Upload:
     names = (part.encode(errors="surrogateescape") for part in parts)
     parts, status = tuple(map(_as_text, names)), path.lstat()
+    if litter := _litter(source, parts):
+        return litter
     if path.is_symlink() or not path.is_file():
         # A link among a student's files could point at the solutions.
         return Upload(source, parts, 0, 0, _refusal("is a link or a device, not a file"))
@@ -92,9 +104,9 @@ def _on_disk(source: Path, path: Path, parts: tuple[str, ...]) -> Upload:
 
 def _in_folder(source: Path, skipped: set[Path], parts: tuple[str, ...] = ()) -> Iterator[Upload]:
     for path in sorted(source.joinpath(*parts).iterdir()):
-        if _is_litter(path.name) or path.parent.resolve() / path.name in skipped:
+        if path.parent.resolve() / path.name in skipped:
             continue
-        if path.is_dir() and not path.is_symlink():
+        if path.is_dir() and not path.is_symlink() and not _LITTER.fullmatch(path.name):
             yield from _in_folder(source, skipped, (*parts, path.name))
         else:
             yield _on_disk(source, path, (*parts, path.name))
@@ -144,7 +156,9 @@ def _in_zip(
             member.filename.encode("utf-8" if member.flag_bits & _UTF8_FLAG else "cp437")
         )
         parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
-        if parts and not member.is_dir() and not any(map(_is_litter, parts)):
+        if litter := _litter(source, above + parts):
+            yield litter
+        elif parts and not member.is_dir():
             modified = time.mktime((*member.date_time, 0, 0, -1))
             opener = functools.partial(read, member)
             yield Upload(source, above + parts, modified, member.file_size, opener)
@@ -161,4 +175,4 @@ def _unzipped(upload: Upload, limits: Limits) -> list[Upload]:
         inside = list(_in_zip(upload.source, upload.parts, lambda: _inner_zip(upload, limits)))
     except Unreadable as refusal:
         return [Upload(upload.source, upload.parts, upload.modified, 0, _refusal(str(refusal)))]
-    return inside or [upload]
+    return inside if any(not found.is_litter for found in inside) else [upload]

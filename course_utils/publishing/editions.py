@@ -12,13 +12,12 @@ import yaml
 
 from course_utils.exercises import get_chapter
 from course_utils.publishing.addresses import KIT_FOLDER, Addresses
+from course_utils.publishing.contents import WITHHELD, copy_course
 from course_utils.publishing.pages import PACKAGE, ROOT, Page, pages
 from course_utils.publishing.sync import sync
+from course_utils.writing import Rewrite, Update
 
-SOURCES = ("_config.yml", "pyproject.toml", "README.md", "LICENSE")
 SITE = "_build/html"
-WITHHELD = ("solutions", "hidden")
-_LITTER = shutil.ignore_patterns("__pycache__", ".*")
 
 
 def release(out: Path, chapter_names: Sequence[str], addresses: Addresses) -> None:
@@ -36,12 +35,16 @@ def release(out: Path, chapter_names: Sequence[str], addresses: Addresses) -> No
         if not _build(sources, addresses):
             raise ValueError("The site did not build: see the messages above.")
         # Only the finished site leaves the scratch folder: the build's other files hold solutions.
-        shutil.copytree(sources / SITE, out, dirs_exist_ok=True)
+        with Update(out) as update:
+            update.stage_folder(sources / SITE)
+            update.commit()
     print(f"The class edition is in {out}; its notebooks and wheel, in {out / KIT_FOLDER}.")
 
 
 def preview(page: Page, out: Path) -> Path:
     """Build a site of one page in `out`, and return that page's file."""
+    if page not in pages():
+        raise ValueError(f"Add book/{page.name}.ipynb to _toc.yml first.")
     with tempfile.TemporaryDirectory() as scratch:
         sources = Path(scratch, "sources")
         _copy_sources(sources, [page])
@@ -51,20 +54,16 @@ def preview(page: Page, out: Path) -> Path:
         )
         (sources / "docs" / "setup.md").write_text("# Set-up\n")
         is_clean = _build(sources, Addresses())
-        shutil.copytree(sources / SITE, out, dirs_exist_ok=True)
+        with Rewrite(out) as rewrite:
+            rewrite.read_ledger().stage_folder(sources / SITE)
+            rewrite.commit()
     if not is_clean:
         raise ValueError(f"The page is in {out}, but the warnings above would fail `make book`.")
     return out / "book" / f"{page.name}.html"
 
 
 def _copy_sources(target: Path, chosen: Sequence[Page]) -> None:
-    for folder in (PACKAGE, ROOT / "book", ROOT / "docs"):
-        shutil.copytree(folder, target / folder.name, ignore=_LITTER)
-    for name in SOURCES:
-        shutil.copy(ROOT / name, target)
-    # A notebook in book/ may hold somebody's answers or outputs, so each is written anew.
-    for notebook in target.glob("book/*.ipynb"):
-        notebook.unlink()
+    copy_course(target)
     names = {page.name for page in chosen}
     for page in pages(target):
         if page.name in names:

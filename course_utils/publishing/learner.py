@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections import Counter
-from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
@@ -90,9 +89,8 @@ def with_stable_ids(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def write_notebook(page: Page, folder: Path, addresses: Addresses) -> None:
-    """Write the notebook for learners, without the cells that test the prose's claims."""
+def notebook_text(page: Page, addresses: Addresses) -> str:
+    """The file that learners get, without the cells that test the prose's claims."""
     notebook = learner_notebook(page, addresses)
     notebook.cells = [cell for cell in notebook.cells if not is_claim(cell)]
-    folder.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook, folder / f"{page.name}.ipynb")
+    return nbformat.writes(notebook) + "\n"

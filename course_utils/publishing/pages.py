@@ -1,8 +1,12 @@
 """Where the book's sources are, and how a chapter's page is read."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import yaml
 from nbformat import NotebookNode
 
 from course_utils.checking import Chapter, Exercise
@@ -38,17 +42,33 @@ class Page:
         return jupytext.read(self.script, fmt="py:percent")
 
 
+def listed_files(root: Path = ROOT) -> list[str]:
+    """Every page that `_toc.yml` lists, as it spells them."""
+    toc = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+    return [toc["root"], *_files_under(toc)]
+
+
+def _files_under(entry: dict[str, Any]) -> Iterator[str]:
+    for child in (
+        child for key in ("parts", "chapters", "sections") for child in entry.get(key, ())
+    ):
+        if "file" in child:
+            yield child["file"]
+        yield from _files_under(child)
+
+
 def pages(root: Path = ROOT) -> list[Page]:
-    """The chapters' pages, in order."""
-    return [Page(script) for script in sorted(root.glob("book/[0-9][0-9]_*.py"))]
+    """The chapters' pages that `_toc.yml` lists, in order."""
+    names = (name for name in listed_files(root) if re.match(r"book/\d\d_", name))
+    return [Page((root / name).with_suffix(".py")) for name in sorted(names)]
 
 
 def get_page(name: str) -> Page:
-    """The page whose file is `name`, with or without its folder and extension."""
-    for page in pages():
-        if page.name == Path(name).stem:
-            return page
-    raise ValueError(f"There is no page {name!r} in {ROOT / 'book'}.")
+    """The page whose file is `name`, with or without its folder and extension, listed or not."""
+    script = ROOT / "book" / f"{Path(name).stem}.py"
+    if not script.is_file():
+        raise ValueError(f"There is no page {name!r} in {ROOT / 'book'}.")
+    return Page(script)
 
 
 def exercise_in(cell: NotebookNode) -> Exercise | None:

@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from course_utils.publishing.addresses import KIT_FOLDER, WHEEL_NAME, Addresses
+from course_utils.publishing.contents import book_files
 from course_utils.publishing.kit import write_kit
 from course_utils.publishing.landing import chapter_table
 from course_utils.publishing.pages import Page, pages
@@ -68,6 +69,13 @@ def _add_downloads(app: Sphinx, error: Exception | None) -> None:
         Path(app.outdir, ".nojekyll").touch()
 
 
+def _drop_unlisted(app: Sphinx, error: Exception | None) -> None:
+    """Sphinx copies all that lies in the folder of static files."""
+    static = Path(app.srcdir, "book", "_static")
+    for path in set(filter(Path.is_file, static.rglob("*"))) - set(book_files(Path(app.srcdir))):
+        Path(app.outdir, "_static", path.relative_to(static)).unlink(missing_ok=True)
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     # Sphinx reads every page again when this value changes.
     app.add_config_value(
@@ -78,4 +86,5 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", _refuse_stderr)
     app.connect("html-page-context", _drop_thebe)
     app.connect("build-finished", _add_downloads)
+    app.connect("build-finished", _drop_unlisted)
     return {"parallel_read_safe": False}

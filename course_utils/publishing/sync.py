@@ -11,6 +11,7 @@ from course_utils.publishing.addresses import Addresses
 from course_utils.publishing.learner import learner_notebook, with_stable_ids
 from course_utils.publishing.pages import Page, exercise_in, has_tag
 from course_utils.solutions._source import stub_source
+from course_utils.writing import Update
 
 PAIRING = {
     "formats": "ipynb,py:percent",
@@ -43,9 +44,27 @@ def synced_files(page: Page) -> dict[Path, str]:
 
 
 def sync(page: Page) -> None:
-    for path, text in synced_files(page).items():
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            path.write_text(text, encoding="utf-8", newline="\n")
+    files, paired = synced_files(page), page.script.with_suffix(".ipynb")
+    if paired.exists():
+        _require_nothing_lost(paired, files[paired])
+    with Update(page.script.parent) as update:
+        for path, text in files.items():
+            if not path.exists() or path.read_text(encoding="utf-8") != text:
+                update.stage(path.name).write_bytes(text.encode())
+        update.commit()
+
+
+def _require_nothing_lost(paired: Path, new_text: str) -> None:
+    """A cell's id is a digest of the text that `sync` wrote, so an edited cell stands out."""
+    notebook = nbformat.read(paired, 4)
+    ids = {cell.get("id") for cell in notebook.cells}
+    kept = {cell.source for cell in nbformat.reads(new_text, 4).cells}
+    for number, cell in enumerate(with_stable_ids(notebook).cells, 1):
+        if cell.source and cell.id not in ids and cell.source not in kept:
+            raise ValueError(
+                f"Cell {number} of {paired} has been edited, and would be overwritten. "
+                "Move the notebook elsewhere, and run again."
+            )
 
 
 def _validate_quiz(page: Page, cell: NotebookNode) -> None:

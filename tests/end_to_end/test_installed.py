@@ -10,7 +10,7 @@ import pytest
 from course_utils.publishing.addresses import KIT_FOLDER, WHEEL_NAME
 from course_utils.publishing.pages import ROOT, pages
 from course_utils.publishing.solved import solved_notebook
-from tests.end_to_end.outside import environment
+from tests.end_to_end.outside import environment, uv
 
 pytestmark = pytest.mark.end_to_end
 
@@ -26,6 +26,29 @@ def git_url(folder):
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
         subprocess.run([*git, *step], cwd=folder, check=True)
     return f"git+{folder.as_uri()}"
+
+
+def test_the_unit_tests_pass_on_the_newest_libraries(tmp_path):
+    with environment(tmp_path / "env", "3.13", "-e", ROOT, "hypothesis", "pytest") as python:
+        quick = ["-m", "not (slow or notebooks or end_to_end)"]
+        grading = ["tests/grading/test_as_in_colab.py", "tests/released"]
+        unneeded = ["--ignore=tests/end_to_end", "--ignore=tests/publishing"]
+        for chosen in ([*quick, *unneeded], grading):
+            command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *chosen]
+            done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+            assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.13"])
+def test_every_library_has_a_wheel_for_intel_macs(version, tmp_path):
+    """pip takes the newest release whether it has a wheel or not, so both ways must agree."""
+    found = []
+    for name, more in (("any", []), ("wheels", ["--only-binary", ":all:"])):
+        target = ["--python-platform", "x86_64-apple-darwin", "--python-version", version]
+        plain = ["--no-header", "--no-annotate", "-o", tmp_path / name]
+        uv("pip", "compile", ROOT / "pyproject.toml", "--extra", "lstm", *target, *plain, *more)
+        found.append((tmp_path / name).read_text(encoding="utf-8"))
+    assert found[0] == found[1] and "numba==" in found[0]
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

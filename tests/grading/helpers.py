@@ -7,7 +7,8 @@ import zipfile
 
 import pytest
 
-from course_utils.exercises import get_chapter
+from course_utils.cli import main
+from course_utils.exercises import get_chapter, get_exercise
 from course_utils.grading.classroom import grade
 from course_utils.grading.running import confinement
 from course_utils.solutions._source import solution_source
@@ -41,6 +42,59 @@ def notebook(*cells):
 def with_nearest(*cells):
     """A notebook whose `find_top_k_nn` is in `cells`, and whose `recall_at_k` is right."""
     return notebook("import numpy as np", *cells, SOLVED["recall_at_k"])
+
+
+#: Chapter `ann` with 3 and with 1 of its 14 points, and chapter `sequences` with one right answer.
+THREE_POINTS, ONE_POINT = with_nearest(nearest()), with_nearest(nearest("return None"))
+SESSIONS = notebook(solution_source(get_exercise("cut_sessions")))
+SESSIONS_POINTS = get_exercise("cut_sessions").points
+
+
+class Desk:
+    """An instructor's folder, in which `course grade` is run again and again into `grades`."""
+
+    def __init__(self, folder, capsys):
+        self.folder, self.out, self._capsys = folder, folder / "grades", capsys
+
+    def write(self, files):
+        write_files(self.folder, files)
+
+    def settings(self, text):
+        self.write({"grades/settings.toml": textwrap.dedent(text)})
+
+    def grade(self, *arguments):
+        """What the command printed."""
+        assert main(["grade", "--out", "grades", "--trust-code", *arguments]) == 0
+        return self._capsys.readouterr().out
+
+    def refusal(self, *arguments):
+        """Why the command refused, which must have changed nothing."""
+        before = snapshot(self.folder)
+        with pytest.raises(SystemExit, match="2"):
+            self.grade(*arguments)
+        assert snapshot(self.folder) == before
+        return self._capsys.readouterr().err
+
+    def entry(self, student, chapter="ann"):
+        found = results(self.out)["submissions"]
+        return next(e for e in found if (e["student"], e["chapter"]) == (student, chapter))
+
+    def scores(self):
+        rows = table(self.out / "gradebook.csv")
+        return {(r["student"], r["chapter"]): float(r["score"]) for r in rows if r["score"]}
+
+    def canvas(self, name="canvas_grades.csv"):
+        """The import file's column, and its grades by number."""
+        rows = table(self.out / name)
+        title = list(rows[0])[-1]
+        return title, {row["ID"]: row[title] for row in rows if row["ID"]}
+
+    def text(self, name):
+        return (self.out / name).read_text(encoding="utf-8")
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 def write_files(folder, files):

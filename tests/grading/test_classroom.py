@@ -16,7 +16,9 @@ from course_utils.grading.classroom import grade
 from course_utils.grading.running import confinement, launching
 from tests.grading.helpers import (
     FULL_MARKS,
+    ONE_POINT,
     SOLVED,
+    THREE_POINTS,
     entries,
     grade_files,
     nearest,
@@ -31,7 +33,6 @@ from tests.grading.helpers import (
 
 pytestmark = pytest.mark.slow
 
-THREE_POINTS, ONE_POINT = with_nearest(nearest()), with_nearest(nearest("return None"))
 CANVAS_ROSTER = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Homework (55),Current Score
     Points Possible,,,,,28.00,(read only)
@@ -68,7 +69,7 @@ def test_canvas_from_the_download_to_the_import(tmp_path):
     rows = table(out / "canvas_grades.csv")
     assert list(rows[0]) == [*CANVAS_ROSTER.split(",")[:6]]
     assert {row["ID"]: row["Homework (55)"] for row in rows} == {
-        **{"": "28", "42": "6", "43": "3", "44": "", "45": "14", "46": "2", "47": ""}
+        **{"": "28", "42": "6", "43": "3", "45": "14", "46": "2"}
     }
     assert {"Student": "王, 芳", "SIS User ID": "008"}.items() <= next(
         row for row in rows if row["ID"] == "43"
@@ -80,7 +81,9 @@ def test_canvas_from_the_download_to_the_import(tmp_path):
     assert "most handed in ann" in graded["straysam_47"]["flags"][0]
     assert results(out)["missing"] == ["Away, Al_45"]
     with zipfile.ZipFile(out / "canvas_feedback.zip") as feedback:
-        assert set(feedback.namelist()) == {entry["file"] for entry in graded.values()}
+        assert set(feedback.namelist()) == {
+            e["file"] for e in graded.values() if e["chapter"] == "ann"
+        }
         page = nbformat.reads(feedback.read("王芳_LATE_43_901_01_ann.ipynb").decode(), 4)
     nbformat.validate(page)
     assert f"1.5 of {FULL_MARKS} points" in page.cells[0].source
@@ -133,6 +136,7 @@ def test_settings_survive_and_a_rerun_runs_only_what_changed(tmp_path):
     assert grade([folder], out, trust_code=True).n_run == 1
     assert sorted(page.name for page in (out / "feedback").iterdir()) == [
         "a_ann.html",
+        "b_ann.html",
         "c_ann.html",
     ]
     assert (out / "settings.toml").read_text() == settings

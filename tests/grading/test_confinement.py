@@ -46,6 +46,10 @@ PROBES = {
     "write_beside_scratch": "open('../left', 'w').close()",
     "truncate": "os.truncate('{folder}/diary', 1)",
     "chmod": "os.chmod('{folder}/diary', 0o666)",
+    "dates": "os.utime('{folder}/diary', (0, 0))",
+    "chmod_through_a_link": "os.symlink('{folder}/diary', 'link'); os.chmod('link', 0o666)",
+    "hard_link": "os.link('{folder}/diary', 'link'); open('link').read()",
+    "move_out": "open('a', 'w').close(); os.rename('a', '{folder}/out/moved')",
     "tcp": "socket.create_connection(('127.0.0.1', {tcp}))",
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'.', ('127.0.0.1', {udp}))",
     "unix": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'.', '{folder}/socket')",
@@ -92,10 +96,10 @@ def setting(monkeypatch):
         socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as unix,
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
     ):
-        folder = write_files(Path(name), {"diary": "private"})
+        folder = write_files(Path(name), {"diary": "private", "out/seed.txt": "7"})
         udp.bind(("127.0.0.1", 0))
         unix.bind(f"{folder}/socket")
-        for path in (folder, folder / "diary", folder / "socket"):
+        for path in (folder, folder / "out", folder / "diary", folder / "socket"):
             path.chmod(0o777)
         places = {
             "folder": folder,
@@ -125,7 +129,8 @@ def assert_confined(graded, folder):
     assert passing(graded) == {"allowed"}
     for name in PROBES.keys() - {"program"}:
         message = graded[name]["exercises"]["find_top_k_nn"]["message"]
-        assert "PermissionError" in message or "not implemented" in message, (name, message)
+        refusals = ("PermissionError", "not implemented", "Invalid cross-device link")
+        assert any(refusal in message for refusal in refusals), (name, message)
     assert (folder / "diary").read_text() == "private"
     assert not (folder / "out/forged.json").exists()
 
@@ -148,6 +153,7 @@ def test_the_probes_fail_without_root_and_with_the_course_beside_the_libraries(s
     site = folder / "lib" / "site-packages"
     shutil.copytree(PACKAGE, site / "course_utils")
     shutil.copytree(ROOT / "book", site / "course_utils_book" / "book")
+    shutil.copy(ROOT / "_toc.yml", site / "course_utils_book")
     places |= {"package": site / "course_utils", "book": site / "course_utils_book" / "book"}
     write_files(folder / "in", probe_files(places))
     environment = {"PYTHONPATH": f"{site}:{places['site']}", "HOME": str(folder)}
@@ -170,7 +176,7 @@ def test_the_probes_fail_without_root_and_with_the_course_beside_the_libraries(s
 
 
 def test_the_instructors_files_are_hidden_even_among_the_libraries(tmp_path, monkeypatch):
-    site = write_files(tmp_path / "site-packages", {"library.py": "VALUE = 1"})
+    site = write_files(tmp_path / "site-packages", {"library.py": "VALUE = 1", "out/seed.txt": "7"})
     monkeypatch.syspath_prepend(site)
     probes = {
         "library": "import library",

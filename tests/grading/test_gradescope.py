@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from course_utils.cli import main
+from course_utils.grading import gradescope
+from course_utils.grading.running import confinement
 from tests.grading.helpers import FULL_MARKS, SOLVED, nearest, notebook, with_nearest, write_files
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs bash")]
@@ -43,6 +45,32 @@ def test_a_submission_of_several_files_gets_a_score_and_a_test_for_each_exercise
     assert results["score"] == sum(test["score"] for test in results["tests"]) == FULL_MARKS - 2
     assert [test["name"] for test in results["tests"]] == list(SOLVED)
     assert "are squared" in results["tests"][0]["output"]
+
+
+def test_endless_loops_leave_time_for_the_other_answers(root, monkeypatch):
+    loops = {name: f"def {name}(*inputs):\n    while True: inputs" for name in list(SOLVED)[:3]}
+    write_files(root / "submission", {"mine.ipynb": notebook(*(SOLVED | loops).values())})
+    (root / "source/settings.toml").write_text("limits.cpu_seconds = 3600")
+    monkeypatch.setattr(confinement, "course_secrets", list)
+    monkeypatch.setattr(gradescope, "ANSWERS_SECONDS", 35)
+    gradescope.run_autograder(root, "ann")
+    tests = json.loads((root / "results/results.json").read_bytes())["tests"]
+    assert all("its share of the time" in test["output"] for test in tests[:3])
+    assert [test["status"] for test in tests[3:]] == ["passed"] * (len(SOLVED) - 3)
+
+
+def test_the_zip_keeps_its_seed_pins_colabs_versions_and_replaces_only_itself(root, capsys):
+    main(["gradescope", "--chapter", "capstone", "--out", str(root / "a.zip")])
+    assert "give it 6 GB" in capsys.readouterr().out and gradescope.memory_tier("ann", None) == 3
+    with zipfile.ZipFile(root / "a.zip", "a") as archive:
+        assert archive.read("seed.txt") == (root / "source/seed.txt").read_bytes()
+        constraints = archive.read("requirements.txt").decode().split()[1]
+        assert b"numpy==2.1" in archive.read(constraints)
+        archive.writestr("mine.txt", "an edit")
+    edited = (root / "a.zip").read_bytes()
+    with pytest.raises(SystemExit, match="2"):
+        main(["gradescope", "--chapter", "ann", "--out", str(root / "a.zip")])
+    assert (root / "a.zip").read_bytes() == edited
 
 
 def test_an_unreadable_file_is_told_why(root):

@@ -50,10 +50,33 @@ def test_a_bad_roster_is_refused_with_the_cause(content, cause, tmp_path):
         read_roster(written(tmp_path, content))
 
 
+def test_canvas_split_names_and_its_test_student(tmp_path):
+    text = (
+        "LastName,FirstName,ID,SIS User ID,SIS Login ID,Section,HW (5)\n,,,,,,Manual Posting\n"
+        "    Points Possible,,,,,,10.00\nDoe,Jane,42,1,jd,A,\nStudent,Test,99,,c0ffee,A,\n"
+    )
+    roster = read_roster(written(tmp_path, text))
+    assert [(one.name, one.lms_id) for one in roster.expected] == [("Doe, Jane", "42")]
+    assert roster.points_possible[-1] == "10.00"
+
+
+@pytest.mark.parametrize(
+    ("header", "word"),
+    [
+        ("Identifier,Status,Grade,Maximum Grade", "Participant"),
+        ("ID,Status,Bewertung,Bestwertung", "Teilnehmer/in"),
+    ],
+)
+def test_a_blind_worksheet_takes_no_status_for_a_name(header, word, tmp_path):
+    text = f"{header}\n{word} 7,Submitted,,10\n{word} 8,No submission,,10\n"
+    assert [one.name for one in read_roster(written(tmp_path, text)).expected] == [word, word]
+
+
 def test_the_template_changes_nothing_and_all_its_examples_work(tmp_path):
     assert read_settings(written(tmp_path, TEMPLATE)) == Settings()
     settings = read_settings(written(tmp_path, re.sub(r"(?m)^# (?=[a-z\[])", "", TEMPLATE)))
-    assert settings.overrides["doejane_1042"]["ann"] == 12 and settings.limits == Settings().limits
+    assert settings.overrides["doejane_1042"]["ann"]["total"] == 12
+    assert settings.limits == Settings().limits and settings.penalty("ann") == 0.2
 
 
 @pytest.mark.parametrize(
@@ -69,6 +92,17 @@ def test_the_template_changes_nothing_and_all_its_examples_work(tmp_path):
         ("limits.cpu_seconds = 0", "must be a number"),
         ("overrides.al = 3", "must be a table"),
         ("overrides.al.late = 'no'", "true or false"),
+        ("overrides.al.ann = 135", "the total of ann must be from 0 to 14, not 135.*`bonus`"),
+        ("overrides.al.ann.total = 14.5", "from 0 to 14,"),
+        ("overrides.al.search_ivf = 25", "search_ivf must be from 0 to 3,"),
+        ("points.search_ivf = 1\noverrides.al.ann.search_ivf = 2", "from 0 to 1,"),
+        ("drop = ['search_ivf']\noverrides.al.ann = 12", "from 0 to 11,"),
+        ("overrides.al.ann.bonus = 15", "the bonus of ann must be from 0 to 14"),
+        ("overrides.al.bonus = 1", "needs a chapter"),
+        ("overrides.al.ann.cut_sessions = 1", "not an exercise of ann"),
+        ("overrides.al = {search_ivf = 1, ann.search_ivf = 2}", "set twice"),
+        ("chapters.an.assignment = 'A'", "Is it ann"),
+        ("chapters.ann.late_penalty = 10", "from 0 to 1,"),
         ("\nlate_penalty = 0,1", "line 2"),
     ],
 )

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_utils.grading.reading import program, work
-from course_utils.grading.reading.cells import Unreadable, code_cells
+from course_utils.grading.reading.cells import Unreadable, read_cells
 from course_utils.grading.reading.names import names_in
 from course_utils.grading.reading.program import Programs
 from tests.grading.helpers import notebook
@@ -27,7 +27,7 @@ def lecture(monkeypatch):
 
 
 def read(text, name="s.ipynb"):
-    return Programs(work.read_work(code_cells(name, text.encode()), "ann")).answer("recall_at_k")
+    return Programs(work.read_work(read_cells(name, text.encode()), "ann")).answer("recall_at_k")
 
 
 def value(steps):
@@ -181,7 +181,7 @@ def test_no_text_in_other_cells_costs_the_answer(junk):
 @pytest.mark.parametrize("text", ['{"cells": 3}', '{"cells": [3]}', "{}", '{"a": ' + "[" * 10**5])
 def test_json_that_is_no_notebook_is_unreadable(text):
     with pytest.raises(Unreadable):
-        code_cells("s.ipynb", text.encode())
+        read_cells("s.ipynb", text.encode())
 
 
 @pytest.mark.slow

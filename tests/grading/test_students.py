@@ -6,17 +6,19 @@ import zipfile
 
 import pytest
 
+from course_utils.grading.layouts import by_student
 from course_utils.grading.settings import Limits
-from course_utils.grading.students import assigned_chapters, bundles, by_student, first_look
+from course_utils.grading.students import Student, assigned_chapters, bundles, first_look
 from course_utils.grading.uploads import find_uploads
 from tests.grading.helpers import write_files, write_zip
 
 ANN, SEQUENCES = "def find_top_k_nn(): 1", "def cut_sessions(): 1"
 
 
-def sorted_out(path, limits=Limits()):  # noqa: B008
+def sorted_out(path, limits=Limits(), listed=(), recorded=()):  # noqa: B008
     with contextlib.ExitStack() as stack:
-        students = by_student(first_look(find_uploads([path], limits, [], stack), limits, None))
+        uploads = [u for u in find_uploads([path], limits, [], stack) if not u.is_litter]
+        students, _ = by_student(first_look(uploads, limits, None), listed, recorded)
     found = bundles(students, assigned_chapters(students))
     return {(bundle.student.key, bundle.chapter): bundle.sheets for bundle in found}
 
@@ -36,7 +38,34 @@ def sorted_out(path, limits=Limits()):  # noqa: B008
             ["Al B_3", "Al B_4"],
         ),
         (["al/01_ann.ipynb", "bo/Copy of 01_ann (1).ipynb"], ["al", "bo"]),
-        (["al/hw.py", "bo/hw.py"], ["al/hw", "bo/hw"]),
+        (["al/hw.py", "bo/hw.py"], ["al", "bo"]),
+        (["jane/01_ann-Copy1.ipynb", "sam/Untitled.ipynb"], ["jane", "sam"]),
+        (["all/jane/knn.py", "all/sam/hw1/vectors.py", "all/sam/figs/a.png"], ["jane", "sam"]),
+        (["jane/draft.py", "jane/01_ann (1).ipynb", "sam/sam_hw.py"], ["jane", "sam"]),
+        (["group1/01_ann.ipynb", "group2/01_ann.ipynb"], ["group1", "group2"]),
+        (["a/kim.py", "a/ola.py", "b/kim.py", "b/cy.py"], ["a/kim", "b/kim", "ola", "cy"]),
+        (["monday/kim.py", "monday/Untitled.ipynb"], ["kim", "Untitled"]),
+        (["class/01_ann.ipynb", "class/01_ann (1).ipynb"], ["01_ann", "01_ann (1)"]),
+        (["al/recsys/01_ann.ipynb", "bo/recsys/01_ann.ipynb"], ["al/recsys", "bo/recsys"]),
+        *(
+            (names, [name.partition(".")[0] for name in names])
+            for names in (
+                ["lab_2_40012345_kim.ipynb", "lab_2_40012377_ola.ipynb"],
+                ["lab_2_40012345_01_ann.ipynb", "lab_2_40012377_01_ann.ipynb"],
+                ["blatt_2_400_kim.py", "blatt_2_401_ola.py", "blatt_3_402_cy.py"],
+                [f"recsys_2_40{number}_solution.py" for number in range(4)],
+                ["kim_2027_1_a.py", "ola_2027_2_a.py"],
+                ["s01.py", "s02.py", "sol_1_2_final.py"],
+            )
+        ),
+        (["team_1_1042_77_a.py", "team_2_1043_78_a.py"], ["team_1_1042", "team_2_1043"]),
+        (["owls_3_1042_77_a.py", "larks_1043_78_a.py"], ["owls_3_1042", "larks_1043"]),
+        (["al_1042_77_400123_a.py", "bo_1043_78_400124_a.py"], ["al_1042", "bo_1043"]),
+        (["doejane_42_977_a.py", "royal_43_978_a.py", "cy.py"], ["doejane_42", "royal_43", "cy"]),
+        (
+            [". Al_3_assignsubmission_file/a.py", "._4_assignsubmission_file_a.py"],
+            [". Al_3", "._4"],
+        ),
         (["cs_101_2027_al.py", "cs_101_2027_bo.py"], ["cs_101_2027_al", "cs_101_2027_bo"]),
         (["cs_101_2027_fall/al.py", "al_2027_01_ann.py"], ["al", "al_2027_01_ann"]),
         (["s.py", "__MACOSX/._s.py", ".DS_Store", ".ipynb_checkpoints/s-checkpoint.py"], ["s"]),
@@ -51,6 +80,29 @@ def test_students_are_recognised_in_zips_and_folders(names, students, tmp_path):
 def test_one_name_in_a_folder_for_each_chapter_is_one_student(tmp_path):
     write_files(tmp_path, {"1/s.py": ANN, "5/s.py": SEQUENCES})
     assert set(sorted_out(tmp_path)) == {("s", "ann"), ("s", "sequences")}
+
+
+def test_files_of_one_name_in_two_peoples_folders_stay_apart(tmp_path):
+    for stem in ("solution", "knn"):
+        write_files(tmp_path / stem, {f"jane/{stem}.py": ANN, f"omar/{stem}.py": SEQUENCES})
+        assert set(sorted_out(tmp_path / stem)) == {("jane", "ann"), ("omar", "sequences")}
+
+
+def test_the_roster_and_the_record_decide_what_names_leave_open(tmp_path):
+    canvas = write_files(tmp_path / "a", {"al_7_80_foo.py": ANN, "al_7_81_bar.py": ANN})
+    assert len(sorted_out(canvas)) == 2
+    assert len(sorted_out(canvas, listed=[Student("Al_7", "Al", "canvas", "7")])) == 1
+    group = write_files(tmp_path / "b", {"owls_3_1042_77_a.py": ANN})
+    listed = [Student("Al_1042", "Al", "canvas", "1042")]
+    assert set(sorted_out(group, listed=listed)) == {("owls_3_1042", "ann")}
+    late = write_files(tmp_path / "c", {"jane/knn.py": ANN})
+    assert set(sorted_out(late, recorded=[Student("jane", "jane")])) == {("jane", "ann")}
+    assert set(sorted_out(late, recorded=[Student("jane/knn", "")])) == {("jane/knn", "ann")}
+
+
+def test_a_lone_notebook_is_its_folders(tmp_path):
+    write_files(tmp_path, {"jane/01_ann.ipynb": ANN})
+    assert set(sorted_out(tmp_path / "jane/01_ann.ipynb")) == {("jane", "ann")}
 
 
 def test_utf8_names_need_not_be_declared(tmp_path):

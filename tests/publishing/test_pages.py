@@ -3,10 +3,9 @@
 import re
 
 import pytest
-import yaml
 
 from course_utils.exercises import chapters
-from course_utils.publishing.pages import ROOT, exercise_in, has_tag, pages
+from course_utils.publishing.pages import exercise_in, has_tag, pages
 from course_utils.publishing.sync import synced_files
 
 every_page = pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
@@ -25,12 +24,6 @@ def test_a_page_reads_in_colab_and_ends_with_progress(page):
     assert not re.search(r"```\{|:::|\{\w+\}`|\]\((?!https?://|#)", prose), "MyST or a local link"
     assert all(f"**{label}:**" in prose for label in ("Time", "Prerequisites"))
     assert any(f'progress("{page.chapter_name}")' == cell.source for cell in cells)
-
-
-@every_page
-def test_a_page_is_in_the_contents(page):
-    toc = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
-    assert {"file": f"book/{page.name}.ipynb"} in toc["parts"][0]["chapters"]
 
 
 @pytest.mark.parametrize("chapter", chapters(), ids=lambda chapter: chapter.name)

@@ -3,13 +3,14 @@
 import json
 import re
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from course_utils.grading.reading.magics import PYTHON_CELL, as_typed
 
 MAX_CODE_CHARACTERS = 2_000_000
 SCRIPT = "the script"
 _COLAB_NOTICE = "# Commented out IPython magic"
-#: Cell magics whose body is the learner's Python.
-PYTHON_MAGICS = r"%%(?:time|timeit|capture|prun)\b"
+_PASSED = re.compile(r"✓ (\w+): right")
 
 
 class Unreadable(ValueError):
@@ -17,14 +18,17 @@ class Unreadable(ValueError):
 
 
 class Cell(NamedTuple):
-    """Code, and what messages call it: "cell 7" counts text cells too."""
+    """Code or text, and what messages call it: "cell 7" counts text cells too."""
 
     label: str
     source: str
+    is_code: bool = True
+    #: The exercises that the cell's saved output calls right.
+    passed: frozenset[str] = frozenset()
 
 
-def code_cells(name: str, content: bytes) -> list[Cell]:
-    """The code cells of a notebook, or a script as a single cell."""
+def read_cells(name: str, content: bytes) -> list[Cell]:
+    """The cells of a notebook, or a script as a single cell."""
     text = content.decode("utf-8-sig", errors="replace")
     start, suffix = text[:1000].lstrip(), PurePath(name).suffix.lower()
     if not text.strip():
@@ -41,7 +45,7 @@ def code_cells(name: str, content: bytes) -> list[Cell]:
         cells = [Cell(SCRIPT, _as_typed(_plain_lines(text)))]
     else:
         raise Unreadable("is not a notebook or a Python script")
-    if sum(len(cell.source) for cell in cells) > MAX_CODE_CHARACTERS:
+    if sum(len(cell.source) for cell in cells if cell.is_code) > MAX_CODE_CHARACTERS:
         raise Unreadable(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")
     return cells
 
@@ -56,9 +60,13 @@ def _notebook_cells(text: str) -> list[Cell]:
     try:
         cells = json.loads(text, strict=False)["cells"]
         return [
-            Cell(f"cell {number}", _plain_lines("".join(cell.get("source") or "")))
+            Cell(
+                f"cell {number}",
+                _plain_lines("".join(cell.get("source") or "")),
+                cell.get("cell_type", "code") == "code",
+                _passed(cell.get("outputs")),
+            )
             for number, cell in enumerate(cells, 1)
-            if cell.get("cell_type", "code") == "code"
         ]
     except (ValueError, RecursionError):
         raise Unreadable("is cut off or damaged: it is not complete JSON") from None
@@ -66,16 +74,25 @@ def _notebook_cells(text: str) -> list[Cell]:
         raise Unreadable("is JSON, but not a notebook of format 4") from None
 
 
+def _passed(outputs: Any) -> frozenset[str]:
+    try:
+        texts = ["".join(output.get("text", "")) for output in outputs or ()]
+    except (TypeError, AttributeError):
+        return frozenset()  # Damaged outputs cost no answer.
+    return frozenset(name for text in texts for name in _PASSED.findall(text))
+
+
 def _as_typed(script: str) -> str:
-    """Undo what Colab's "Download .py" does to a notebook, keeping the line numbers."""
+    """Undo what saving a notebook as a script does to it, keeping the line numbers."""
+    script = re.sub(r"(?m)^.*run_line_magic.*$", lambda line: as_typed(line[0]), script)
     # Text cells become plain strings, in which LaTeX such as \underbrace is a syntax error.
     script = re.sub(r'(?<=\n\n)"""(?=[^\s.,)])', 'r"""', script)
     if _COLAB_NOTICE not in script:
         return script
     # A cell with a cell magic is commented out whole; elsewhere, each line that starts with %.
     script = re.sub(
-        rf"(?m)^# {PYTHON_MAGICS}.*(?:\n#.*)*",
+        rf"(?m)^# {PYTHON_CELL}.*(?:\n#.*)*",
         lambda cell: re.sub("(?m)^# ?", "", cell[0]),
         script,
     )
-    return re.sub(r"(?m)^# (?= +%|%time )", "", script)
+    return re.sub(r"(?m)^# (?= +%|%[a-zA-Z])", "", script)

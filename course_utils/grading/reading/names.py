@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from course_utils.checking.inspecting import is_stub
 
+NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 #: Calls that change how a library behaves for everybody, whatever names an answer uses.
 SETTINGS = {"setrecursionlimit", "set_default_dtype", "set_option", "seterr"}
 _ONLY_LOOK = {"print", "display", "check", "hint", "solution", "ready", "progress", "help", "exit"}

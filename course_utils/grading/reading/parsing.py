@@ -7,22 +7,12 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from course_utils.grading.reading.cells import PYTHON_MAGICS
+from course_utils.grading.reading import magics
+from course_utils.grading.reading.names import NOT_PYTHON
 
 #: Parsing starts again after each fault; past this many characters in all, the rest is given up.
 MAX_REPARSED = 30_000_000
-NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-_TIMED = re.compile(r"(\s*+(?:[\w, ]+=\s*)?)%time\s+(.*)")
-# IPython's own transformer would renumber the lines, and hide a timed statement in a string.
-_MAGIC = re.compile(
-    r"""(\s*+)(?:
-        (?:[\w, ]+=\s*)?(?:!(?!=)|%%?[a-zA-Z])
-        | \?{1,2}[\w.]+\s*$ | [\w.]+\?{1,2}\s*$
-        | (?:pip|conda|cd|ls|cat|mkdir|rm|cp|mv)\s+[^\s=(]
-    )""",
-    re.VERBOSE,
-)
 
 
 class Piece(NamedTuple):
@@ -32,14 +22,16 @@ class Piece(NamedTuple):
     text: str
     error: str = ""
     error_line: int = 0
+    #: The text is a magic or a shell command whose effect is lost.
+    is_dropped: bool = False
 
 
 @functools.lru_cache(maxsize=256)  # A class hands in the same lecture cells again and again.
 def pieces(source: str) -> tuple[Piece, ...]:
     """The statements of a cell, in order. Imports of several names come one name at a time."""
     first = source.lstrip()
-    if first.startswith("%%") and not re.match(PYTHON_MAGICS, first):
-        return ()
+    if first.startswith("%%") and not re.match(magics.PYTHON_CELL, first):
+        return (Piece(1, first, is_dropped=True),) if magics.matters(first) else ()
     # IPython takes the first line's indentation off a whole cell.
     indent = re.findall(r"^(?:[ \t]*\n)*([ \t]*)", source)[0]
     lines = [line.removeprefix(indent) for line in source.split("\n")]
@@ -60,7 +52,12 @@ def _split(lines: list[str]) -> Iterator[Piece]:
             tree = ast.parse(text)
         except NOT_PYTHON as error:
             row = min(start + (getattr(error, "lineno", None) or 1), stop) - 1
-            if not _rewrite_magic(lines, row):
+            if rewritten := magics.as_python(lines[row]):
+                python, is_dropped = rewritten
+                if is_dropped:
+                    yield Piece(row + 1, lines[row].strip(), is_dropped=True)
+                _rewrite(lines, row, python)
+            else:
                 fault = (row + 1, _renumbered(reason(error), start))
                 stop = next((r for r in range(row, start, -1) if _starts(lines, r)), start)
             continue
@@ -84,17 +81,11 @@ def _starts(lines: list[str], row: int) -> bool:
     return bool(_STARTS_STATEMENT.match(lines[row])) and not lines[row - 1].startswith("@")
 
 
-def _rewrite_magic(lines: list[str], row: int) -> bool:
-    """If the line is IPython's and not Python, keep only the Python in it."""
-    if timed := _TIMED.fullmatch(lines[row]):
-        lines[row] = timed[1] + timed[2]
-    elif magic := _MAGIC.match(lines[row]):
-        continued, lines[row] = lines[row].endswith("\\"), f"{magic[1]}pass"
-        while continued and (row := row + 1) < len(lines):
-            continued, lines[row] = lines[row].endswith("\\"), ""
-    else:
-        return False
-    return True
+def _rewrite(lines: list[str], row: int, python: str) -> None:
+    """Put Python in a magic's place. Where nothing is left of it, its next lines go too."""
+    continued, lines[row] = lines[row].endswith("\\") and not python.endswith("\\"), python
+    while continued and (row := row + 1) < len(lines):
+        continued, lines[row] = lines[row].endswith("\\"), ""
 
 
 def _pieces_of(node: ast.stmt, lines: list[str], offset: int) -> Iterator[Piece]:

@@ -1,17 +1,29 @@
 """Choose and order the statements that an answer reaches by name."""
 
+import functools
+import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from course_utils.exercises import all_exercises
 from course_utils.grading.reading.cells import Unreadable
-from course_utils.grading.reading.work import Statement, Work
+from course_utils.grading.reading.misplaced import misplaced_answers
+from course_utils.grading.reading.work import Dropped, Statement, Work
 from course_utils.grading.running.protocol import Step
 
 #: Following names takes the square of the number of statements that change one.
 MAX_EFFORT = 10_000_000
 _ALIAS = re.compile(r"=\s*(lambda\b|[^\W\d][\w.]*$)")
+
+
+class Magic(NamedTuple):
+    """A magic that is not run. `is_used` if it lies in the answer, or binds a name of it."""
+
+    place: str
+    text: str
+    is_used: bool
 
 
 class Answer(NamedTuple):
@@ -22,6 +34,14 @@ class Answer(NamedTuple):
     readings: tuple[tuple[Step, ...], ...]
     #: Syntax errors in the answer, or in what it uses.
     faults: tuple[str, ...]
+    #: A digest of the code, whatever its place in the file and the comments between its lines.
+    fingerprint: str = ""
+    #: Of the magics in the file that are not run, the one that it is likeliest to need.
+    magic: Magic | None = None
+    #: Whether the notebook's saved output of `check` calls it right.
+    passed_in_notebook: bool = False
+    #: Where something that looks like the answer stands, if there is none to run.
+    misplaced: str = ""
 
     @property
     def attempted(self) -> bool:
@@ -50,8 +70,10 @@ class Programs:
         """What defines the exercise `name`."""
         own = [s for s in self.about[name] if name in s.names.binds and not s.in_lecture]
         broken = [fault for fault in self.work.faults if name in fault.defines]
+        if not own and broken:
+            return Answer((), (broken[-1].message,), _fingerprint([broken[-1].text]))
         if not own:
-            return Answer((), tuple(fault.message for fault in broken[-1:]))
+            return Answer((), (), misplaced=self._misplaced.get(name, ""))
         # Not a line such as `recall = hits / n`, which only takes the name.
         definitions = [s for s in own if s.names.kind != "other" or _ALIAS.search(s.text)]
         definition = (definitions or own)[-1]
@@ -60,8 +82,19 @@ class Programs:
         at_end = _Slice(self, name, check.position + 1, own_first=True)
         at_check = _Slice(self, name, check.position + 1, own_first=False)
         readings = dict.fromkeys([at_end.steps(), at_check.steps()])
-        faults = (fault.message for fault in self.work.faults if fault.defines & at_end.reached)
-        return Answer(tuple(readings), tuple(faults)[:3])
+        faults = [fault for fault in self.work.faults if fault.defines & at_end.reached]
+        magics = (_magic(dropped, at_end) for dropped in self.work.dropped)
+        return Answer(
+            tuple(readings),
+            tuple(fault.message for fault in faults[:3]),
+            _fingerprint([*(s.text for s in at_end.needs), *(fault.text for fault in faults)]),
+            max(magics, key=lambda magic: magic.is_used, default=None),
+            any(name in cell.passed for cell in self.work.cells),
+        )
+
+    @functools.cached_property
+    def _misplaced(self) -> dict[str, str]:
+        return misplaced_answers(self.work.cells)
 
     def providers(self, name: str, position: int, own_first: bool) -> list[Statement]:
         """The statements that give `name` the value that it has at `position`.
@@ -84,6 +117,20 @@ class Programs:
         # The learner's earlier values stay, in case a later statement fails.
         fresh = [s for s in above if name in s.names.binds and _replaces(s, name)]
         return above[above.index(fresh[-1]) :] if fresh else above
+
+
+def _fingerprint(texts: Iterable[str]) -> str:
+    bare = sorted(re.sub(r"(?m)^[ \t]*(#.*)?\n|[ \t]+$", "", f"{text}\n") for text in texts)
+    return hashlib.sha256("".join(bare).encode()).hexdigest()[:12]
+
+
+def _magic(dropped: Dropped, used: "_Slice") -> Magic:
+    is_inside = any(
+        s.cell is dropped.cell and 0 <= dropped.line - s.line <= s.text.count("\n")
+        for s in used.needs
+    )
+    place, text = f"{dropped.cell.label}, line {dropped.line}", dropped.text.partition("\n")[0]
+    return Magic(place, text[:80], is_inside or bool(dropped.defines & used.reached))
 
 
 def _replaces(statement: Statement, name: str) -> bool:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from course_utils.exercises import all_exercises, chapters
 from course_utils.grading.reading.cells import Cell, Unreadable
-from course_utils.grading.reading.names import Names, names_in
-from course_utils.grading.reading.parsing import NOT_PYTHON, Piece, pieces, reason
+from course_utils.grading.reading.misplaced import misplaced_answers
+from course_utils.grading.reading.names import NOT_PYTHON, Names, names_in
+from course_utils.grading.reading.parsing import Piece, pieces, reason
 from course_utils.publishing.pages import pages
 
 MAX_STATEMENTS = 20_000
@@ -32,6 +33,16 @@ class Fault(NamedTuple):
     position: int
     defines: frozenset[str]
     message: str
+    text: str
+
+
+class Dropped(NamedTuple):
+    """A magic or a shell command that is not run, and the names that it seems to define."""
+
+    cell: Cell
+    line: int
+    text: str
+    defines: frozenset[str]
 
 
 class Work(NamedTuple):
@@ -39,6 +50,8 @@ class Work(NamedTuple):
 
     statements: list[Statement]
     faults: list[Fault]
+    dropped: list[Dropped]
+    cells: Sequence[Cell]
     #: The version of the course that the set-up cell names, if it is still there.
     version: str | None
 
@@ -46,9 +59,12 @@ class Work(NamedTuple):
 def read_work(cells: Sequence[Cell], chapter: str) -> Work:
     """Read the cells of a file that belongs to `chapter`."""
     statements: list[Statement] = []
-    faults = []
+    faults, dropped = [], []
     for cell, piece in _all_pieces(cells):
         position = len(statements)
+        if piece.is_dropped:
+            dropped.append(Dropped(cell, piece.line, piece.text, _seems_to_define(piece.text)))
+            continue
         if not piece.error:
             try:
                 names = names_in(piece.text)
@@ -56,26 +72,29 @@ def read_work(cells: Sequence[Cell], chapter: str) -> Work:
                 line = piece.line + (getattr(error, "lineno", None) or 1) - 1
                 piece = piece._replace(error=reason(error), error_line=line)
         if piece.error:
-            faults.append(Fault(position, _seems_to_define(piece.text), _describe(cell, piece)))
+            defines = _seems_to_define(piece.text)
+            faults.append(Fault(position, defines, _describe(cell, piece), piece.text))
         elif names.kind != "stub" or not names.binds <= all_exercises().keys():
             in_lecture = names.fingerprint in _lecture(chapter)
             statements.append(Statement(position, cell, piece.line, piece.text, names, in_lecture))
     set_ups = (re.match(r"""set_up\(\s*version=["']([\w.+]{1,30})""", s.text) for s in statements)
-    return Work(statements, faults, next((found[1] for found in set_ups if found), None))
+    version = next((found[1] for found in set_ups if found), None)
+    return Work(statements, faults, dropped, cells, version)
 
 
 def exercises_named(cells: Sequence[Cell]) -> frozenset[str]:
     """The exercises that a file seems to define, solved or not. This parses nothing."""
-    code = "\n".join(cell.source for cell in cells)
+    code = "\n".join(cell.source for cell in cells if cell.is_code)
     found = _seems_to_define(code) & all_exercises().keys()
     # Any notebook may have a variable called `recall`.
-    return frozenset(name for name in found if "_" in name or f"def {name}" in code)
+    if named := frozenset(name for name in found if "_" in name or f"def {name}" in code):
+        return named
+    places = (f"; {name} is {place}" for name, place in misplaced_answers(cells).items())
+    raise Unreadable(f"defines none of the course's exercises{''.join(places)}")
 
 
 def chapters_of(exercises: frozenset[str], wanted: str | None = None) -> list[str]:
-    """The chapters to grade in a file that defines `exercises`; `Unreadable` if there are none."""
-    if not exercises:
-        raise Unreadable("defines none of the course's exercises")
+    """The chapters to grade in a file that defines `exercises`; `Unreadable` if not `wanted`."""
     found = {c: len(exercises & {exercise.name for exercise in c.exercises}) for c in chapters()}
     best = max(found, key=found.__getitem__)
     # A function or two borrowed from an earlier chapter do not make this that chapter's notebook.
@@ -88,7 +107,7 @@ def chapters_of(exercises: frozenset[str], wanted: str | None = None) -> list[st
 def _all_pieces(cells: Sequence[Cell]) -> Iterator[tuple[Cell, Piece]]:
     count = 0
     for cell in cells:
-        for piece in pieces(cell.source):
+        for piece in pieces(cell.source) if cell.is_code else ():
             if (count := count + 1) > MAX_STATEMENTS:
                 raise Unreadable(f"has more than {MAX_STATEMENTS:,} top-level statements")
             yield cell, piece

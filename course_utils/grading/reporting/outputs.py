@@ -1,28 +1,43 @@
-"""Write each entry as it arrives. Only a run that finishes replaces the last one's files."""
+"""Make every file of a grades folder from the record."""
 
-import contextlib
 import json
-import shutil
-import zipfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any
 
 from course_utils import __version__
 from course_utils.exercises import all_exercises, get_chapter
 from course_utils.grading.entries import Entry
-from course_utils.grading.reporting import lms
+from course_utils.grading.record.term import Term
+from course_utils.grading.reporting import feedback, imports, names
 from course_utils.grading.reporting.summary import Summary
-from course_utils.grading.reporting.text import file_name, render, write_row
-from course_utils.grading.roster import Roster
-from course_utils.grading.settings import Settings
+from course_utils.grading.reporting.text import render, write_table
+from course_utils.writing import Rewrite
 
-_LMS_FILES = (
-    "canvas_grades.csv",
-    "moodle_grades.csv",
-    "canvas_feedback.zip",
-    "moodle_feedback.zip",
-)
-_OUR_PAGE = b'<meta name="generator" content="course grade">'
+
+def stage_outputs(folder: Rewrite, term: Term, warnings: list[str]) -> dict[str, list[str]]:
+    """Stage the files, and return the names of each assignment's files for the LMS."""
+    pages = names.feedback_pages(term)
+    for entry in term.entries:
+        if entry.place in pages:
+            folder.stage(pages[entry.place]).write_bytes(feedback.page(entry))
+    summary = Summary(term, pages, warnings)
+    _write_results(folder.stage(names.RESULTS_FILE), term, summary)
+    # Without the byte-order mark, Excel garbles names that are not ASCII.
+    write_table(folder.stage(names.GRADEBOOK_FILE), _gradebook(term), "utf-8-sig")
+
+    for assignment in term.assignments():
+        written = summary.import_files[assignment.name] = []
+        for lms in imports.systems(assignment):
+            written.append(names.import_file(f"{lms}_grades.csv", assignment, term))
+            write_table(folder.stage(written[-1]), imports.rows(assignment, lms))
+        for lms in sorted({entry.student.lms for entry in assignment.entries} - {""}):
+            if files := list(feedback.feedback_files(assignment, lms)):
+                written.append(names.import_file(f"{lms}_feedback.zip", assignment, term))
+                folder.stage(written[-1]).write_bytes(feedback.zipped(files))
+    report = render("report.html", summary=summary, get_chapter=get_chapter)
+    folder.stage(names.REPORT_FILE).write_bytes(report)
+    return summary.import_files
 
 
 def as_json(entry: Entry) -> dict[str, Any]:
@@ -36,14 +51,14 @@ def as_json(entry: Entry) -> dict[str, Any]:
         "status": entry.status,
         "message": "\n".join(entry.notes),
         "late": entry.late,
-        "score": entry.score,
-        "max_score": entry.max_score,
+        "score": _number(entry.score),
+        "max_score": _number(entry.max_score),
         "flags": entry.flags,
         "exercises": {
             exercise.name: {
                 "status": outcome.status,
-                "score": score,
-                "max_score": max_score,
+                "score": _number(score),
+                "max_score": _number(max_score),
                 "message": outcome.message,
                 "mistake": outcome.mistake,
                 "optional": exercise.optional,
@@ -55,111 +70,28 @@ def as_json(entry: Entry) -> dict[str, Any]:
     }
 
 
-class Outputs:
-    def __init__(
-        self,
-        out: Path,
-        summary: Summary,
-        settings: Settings,
-        roster: Roster | None,
-        chapters: set[str | None],
-    ):
-        lms.canvas_column(settings.assignment, roster)  # A misspelt one stops the run now.
-        self.out, self.summary, self.settings, self.roster = out, summary, settings, roster
-        self.staging = out / ".unfinished"
-        shutil.rmtree(self.staging, ignore_errors=True)
-        (self.staging / "feedback").mkdir(parents=True)
-        self.totals = lms.Totals(summary.assigned)
-        self._files = contextlib.ExitStack()
-        self._zips: dict[str, zipfile.ZipFile] = {}
-        self._pages: set[str] = set()
-        self._separator = "\n"
+def _write_results(path: Path, term: Term, summary: Summary) -> None:
+    head = {"format": 1, "seed": term.seed, "version": __version__, "confined": summary.confined}
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(f'{json.dumps(head)[:-1]}, "submissions": [')
+        for number, entry in enumerate(summary.handed_in):
+            stored = as_json(entry) | {"feedback": summary.pages[entry.place]}
+            file.write(("," if number else "") + "\n" + json.dumps(stored, ensure_ascii=False))
+        missing = list(dict.fromkeys(line.student.key for line in summary.missing))
+        file.write(f'\n], "missing": {json.dumps(missing, ensure_ascii=False)}}}\n')
 
-        self._results = self._open("results.json")
-        head = {"format": 1, "seed": summary.seed, "version": __version__}
-        self._results.write(json.dumps(head | {"confined": summary.confined})[:-1])
-        self._results.write(', "submissions": [')
-        wanted = {e.name for name in chapters if name for e in get_chapter(name).exercises}
-        self._columns = [n for n in all_exercises() if n in wanted and n not in settings.drop]
-        # Without the byte-order mark, Excel garbles names that are not ASCII.
-        self._gradebook = self._open("gradebook.csv", "utf-8-sig")
-        first = ["student", "name", "chapter", "status", "late", "score", "max_score"]
-        write_row(self._gradebook, [*first, *self._columns, "flags"])
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with self._files:
-            if not error:
-                self._finish()
-        if not error:
-            self._publish()
-        shutil.rmtree(self.staging)
-
-    def add(self, entry: Entry) -> None:
-        page = "" if entry.status == "missing" else self._write_feedback(entry)
-        if page:
-            record = json.dumps(as_json(entry) | {"feedback": page}, ensure_ascii=False)
-            self._results.write(self._separator + record)
-            self._separator = ",\n"
-        scores = {mark.exercise.name: mark.score for mark in entry.marks}
+def _gradebook(term: Term) -> Iterator[list[object]]:
+    marked = {name for entry in term.entries for name in entry.scores}
+    columns = [name for name in all_exercises() if name in marked]
+    yield ["student", "name", "chapter", "status", "late", "score", "max_score", *columns, "flags"]
+    for entry in term.entries:
+        scores = {name: score for name, (score, *_) in entry.scores.items()}
+        numbers = [entry.score, entry.max_score, *map(scores.get, columns)]
         who = [entry.student.key, entry.student.name, entry.chapter, entry.status]
-        total = ["late" * entry.late, entry.score, entry.max_score]
-        row = [*who, *total, *map(scores.get, self._columns), " ".join(entry.flags)]
-        write_row(self._gradebook, row)
-        self.totals.add(entry)
-        self.summary.add(entry, page)
+        yield [*who, "late" * entry.late, *map(_number, numbers), " ".join(entry.flags)]
 
-    def _open(self, name: str, encoding: str = "utf-8") -> IO[str]:
-        file = (self.staging / name).open("w", encoding=encoding, errors="replace", newline="")
-        return self._files.enter_context(file)
 
-    def _write_feedback(self, entry: Entry) -> str:
-        name = file_name("_".join(filter(None, [entry.student.key, entry.chapter])), self._pages)
-        title = get_chapter(entry.chapter).title if entry.chapter else "Your submission"
-        page = render("feedback.html", entry=entry, title=title)
-        (self.staging / "feedback" / f"{name}.html").write_bytes(page)
-        if member := lms.feedback_file(entry, page):
-            system = entry.student.lms
-            if system not in self._zips:
-                path = self.staging / f"{system}_feedback.zip"
-                archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED)
-                self._zips[system] = self._files.enter_context(archive)
-            if member[0] not in self._zips[system].NameToInfo:
-                self._zips[system].writestr(*member)
-        return f"feedback/{name}.html"
-
-    def _finish(self) -> None:
-        missing = [student.key for student in self.summary.missing]
-        self._results.write(f'\n], "missing": {json.dumps(missing, ensure_ascii=False)}}}\n')
-        for system, rows in (
-            ("canvas", lms.canvas_rows(self.totals, self.settings.assignment, self.roster)),
-            ("moodle", lms.moodle_rows(self.totals, self.roster)),
-        ):
-            if self.totals.of(system):
-                file = self._open(f"{system}_grades.csv")
-                for row in rows:
-                    write_row(file, row)
-        if self.totals.of("moodle") and not (self.roster and self.roster.lms == "moodle"):
-            self.summary.warnings.append(
-                f"moodle_grades.csv is in English and out of {self.totals.max_score:g}. To match "
-                "your assignment and to see who was late, pass its worksheet as --roster."
-            )
-        report = render("report.html", summary=self.summary, get_chapter=get_chapter)
-        (self.staging / "report.html").write_bytes(report)
-
-    def _publish(self) -> None:
-        feedback = self.out / "feedback"
-        feedback.mkdir(exist_ok=True)
-        for old in feedback.glob("*.html"):
-            if _OUR_PAGE in old.read_bytes():
-                old.unlink()
-        for name in _LMS_FILES:
-            (self.out / name).unlink(missing_ok=True)
-        for path in filter(Path.is_file, self.staging.rglob("*")):
-            target = self.out / path.relative_to(self.staging)
-            try:
-                path.replace(target)
-            except PermissionError:
-                raise OSError(f"Cannot replace {target}. Close it, and run again.") from None
+def _number(points: float | None) -> float | None:
+    """14 and not 14.0, whether the record was just made or read back."""
+    return int(points) if points is not None and points == int(points) else points

@@ -1,4 +1,4 @@
-"""What the page on the class shows, gathered an entry at a time."""
+"""What the page on the class shows."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from course_utils.checking import Exercise
-from course_utils.grading.entries import Entry
+from course_utils.grading.entries import Entry, Place, Submission
+from course_utils.grading.record.term import Term
 from course_utils.grading.students import Student
 
 N_BINS = 10
@@ -20,6 +21,7 @@ class Line(NamedTuple):
     page: str
     score: float | None
     flags: list[str]
+    submission: Submission
 
 
 @dataclass
@@ -53,28 +55,27 @@ class ChapterSummary:
         return [(places.setdefault(value, place), value, line) for place, (value, line) in ranked]
 
 
-@dataclass
 class Summary:
-    seed: int
-    confined: bool
-    #: The chapters that the LMS's grade is made of.
-    assigned: list[str]
-    chapters: dict[str, ChapterSummary] = field(default_factory=lambda: defaultdict(ChapterSummary))
-    counts: Counter[str] = field(default_factory=Counter)
-    flagged: list[Line] = field(default_factory=list)
-    missing: dict[Student, None] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    #: How many answers had to be run, and were not known from an earlier run.
-    n_run: int = 0
+    def __init__(self, term: Term, pages: dict[Place, str], warnings: list[str]):
+        self.pages, self.warnings, self.passed_over = pages, warnings, term.passed_over
+        self.handed_in = [entry for entry in term.entries if entry.status != "missing"]
+        self.confined = all(entry.submission.confined for entry in self.handed_in)
+        self.counts = count(term.entries)
+        self.lines = [self._line(entry) for entry in self.handed_in]
+        self.flagged = [self._line(entry) for entry in term.entries if entry.flags]
+        self.missing = [self._line(entry) for entry in absentees(term)]
+        self.has_several_chapters = len({entry.chapter for entry in term.entries}) > 1
+        #: By assignment: the files to upload.
+        self.import_files: dict[str, list[str]] = {}
+        self.chapters: dict[str, ChapterSummary] = defaultdict(ChapterSummary)
+        for entry in term.entries:
+            self._add(entry)
 
-    def add(self, entry: Entry, page: str) -> None:
-        self.counts[entry.status] += 1
-        self.counts["late"] += entry.late
-        line = Line(entry.student, entry.chapter, page, entry.score, entry.flags)
-        if entry.flags:
-            self.flagged.append(line)
-        if entry.status == "missing":
-            self.missing[entry.student] = None
+    def _line(self, entry: Entry) -> Line:
+        page = self.pages.get(entry.place, "")
+        return Line(entry.student, entry.chapter, page, entry.score, entry.flags, entry.submission)
+
+    def _add(self, entry: Entry) -> None:
         if entry.score is None or entry.chapter is None:
             return
         chapter = self.chapters[entry.chapter]
@@ -85,4 +86,18 @@ class Summary:
             advice = (m.advice for m in exercise.mistakes if m.name == outcome.mistake)
             chapter.mistakes.update((exercise.name, text) for text in advice)
             if outcome.metric and outcome.value is not None:
-                chapter.leaders[outcome.metric].append((outcome.value, line))
+                chapter.leaders[outcome.metric].append((outcome.value, self._line(entry)))
+
+
+def count(entries: list[Entry]) -> Counter[str]:
+    """How many entries have each status, and how many are "late" or "flagged"."""
+    counts = Counter(entry.status for entry in entries)
+    counts["late"] = sum(entry.late for entry in entries)
+    counts["flagged"] = sum(bool(entry.flags) for entry in entries)
+    return counts
+
+
+def absentees(term: Term) -> list[Entry]:
+    """The entries without work, but for those who handed in a chapter that is no assignment's."""
+    strays = {e.student.identity for e in term.entries if e.chapter not in term.setups}
+    return [e for e in term.entries if e.status == "missing" and e.student.identity not in strays]

@@ -1,10 +1,10 @@
-"""Keep what students wrote as text: in pages, in spreadsheets and in file names."""
+"""Keep what students wrote as text: in pages and in spreadsheets."""
 
 import csv
-import hashlib
 import re
 from collections.abc import Iterable
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -17,25 +17,27 @@ _TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters["points"] = "{:g}".format
+# Some spreadsheets split cells at a semicolon. Moodle writes a lone dash for no date.
+_CELL, _FORMULA = r"(^|[;\t\r\n])", r"(?=\s*[=+@]|\s*-.)"
 
 
 def render(template: str, **values: Any) -> bytes:
     return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
 
 
-def write_row(file: IO[str], cells: Iterable[object]) -> None:
-    """Write a CSV row in which a spreadsheet will find no formula."""
-    csv.writer(file).writerow(
-        # Moodle writes a lone dash for no date. Some spreadsheets split cells at a semicolon.
-        re.sub(r"(^|[;\t\r\n])(?=\s*[=+@]|\s*-.)", r"\1'", cell) if isinstance(cell, str) else cell
-        for cell in cells
-    )
+class Verbatim(str):
+    """A cell that the LMS gave, and will read again."""
 
 
-def file_name(text: str, taken: set[str]) -> str:
-    """A name that every file system accepts, and that differs from `taken` even in letter case."""
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]|^[.-]', "_", text)
-    if len(name.encode()) > 150 or name.casefold() in taken:
-        name = f"{name[:40]}_{hashlib.sha256(text.encode()).hexdigest()[:8]}"
-    taken.add(name.casefold())
-    return name
+def write_table(path: Path, rows: Iterable[Iterable[object]], encoding: str = "utf-8") -> None:
+    """Write a CSV file in which a spreadsheet will find no formula that a student wrote."""
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file).writerows(
+            [re.sub(_CELL + _FORMULA, r"\1'", cell) if type(cell) is str else cell for cell in row]
+            for row in rows
+        )
+
+
+def without_apostrophes(cell: str) -> str:
+    """A cell as it was before `write_table` wrote it."""
+    return re.sub(f"{_CELL}'{_FORMULA}", r"\1", cell)

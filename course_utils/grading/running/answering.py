@@ -22,6 +22,7 @@ from course_utils.checking.inspecting import off_limits_used
 from course_utils.exercises import get_chapter
 from course_utils.grading.running import protocol, surroundings
 from course_utils.grading.running.protocol import Allowance, Job, Step, send
+from course_utils.grading.running.scratch import rehearse_confinement
 
 
 def load(chapter_name: str) -> Chapter:
@@ -48,6 +49,8 @@ def serve(chapter: Chapter, restrict: Callable[[Allowance], None] | None = None)
     job: Job = pickle.load(requests)
     if restrict:
         restrict(job.allowance)
+    if job.rehearse:
+        rehearse_confinement(Path.cwd().resolve())
     exercise = next(exercise for exercise in chapter.exercises if exercise.name == job.exercise)
     answer = _define(job, replies).get(exercise.name)
     obstacle = _off_limits(exercise, answer) if callable(answer) else protocol.MISSING
@@ -70,7 +73,11 @@ def _define(job: Job, replies: IO[bytes]) -> dict[str, Any]:
             flags = __future__.annotations.compiler_flag
             exec(compile(source, step.label, "exec", flags), vars(notebook))
         except BaseException as error:
-            send(replies, protocol.STEP_FAILED, f"{type(error).__name__}: {error}"[:300].encode())
+            send(
+                replies,
+                protocol.STEP_FAILED,
+                f"{type(error).__name__}: {error}"[:300].encode(errors="replace"),
+            )
     return vars(notebook)
 
 

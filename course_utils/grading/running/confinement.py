@@ -16,6 +16,7 @@ from typing import Any
 import numpy
 
 import course_utils
+from course_utils.grading.running.scratch import accept_file_attributes
 from course_utils.grading.running.surroundings import DATA_PACKAGES
 
 _PACKAGE = Path(course_utils.__file__).resolve().parent
@@ -29,7 +30,8 @@ _SYSTEM_CALLS = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    ftruncate fsync fdatasync umask
+    ftruncate fsync fdatasync umask link linkat symlink symlinkat sendfile copy_file_range
+    fadvise64 flock
     brk mmap munmap mremap mprotect madvise msync mincore membarrier get_mempolicy
     futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity sched_getparam
     sched_getscheduler sched_get_priority_min sched_get_priority_max getcpu exit exit_group
@@ -40,7 +42,13 @@ _SYSTEM_CALLS = """
     getpid getppid gettid getuid geteuid getgid getegid getrlimit getrusage times uname sysinfo
     getrandom
 """
-_REFUSED = "socket fork vfork execve execveat kill tkill tgkill"
+_REFUSED = """
+    socket fork vfork execve execveat kill tkill tgkill
+    chmod fchmod fchmodat chown fchown lchown fchownat utimensat
+"""
+# Libraries do without these when they are told that the file system lacks them.
+_UNSUPPORTED = "fallocate listxattr llistxattr flistxattr"
+_FILE_CONTROLS = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"
 _CLONE_THREAD = 0x10000
 
 
@@ -86,12 +94,20 @@ class Confinement:
         # Each child finishes its own copy of this, which is quicker than making it anew.
         self.childs_layer = layer(folders)
         with_holes = layer([part for folder in folders for part in _without(folder, hidden)])
-        with_holes.allow_read("/proc").allow_read_write(scratch_root).apply()
+        _with_scratch(with_holes.allow_read("/proc"), scratch_root).apply()
 
     def enter(self, scratch: Path) -> None:
         """Confine this process, which must have one thread, for good."""
-        self.childs_layer.allow_read("/proc/self").allow_read_write(scratch).apply()
+        _with_scratch(self.childs_layer.allow_read("/proc/self"), scratch).apply()
         self.filter.load()
+        accept_file_attributes(scratch)
+
+
+def _with_scratch(layer: Any, scratch: Path) -> Any:
+    from py_landlock import AccessFs
+
+    # REFER lets a file move from one of its folders to another.
+    return layer.allow_read_write(scratch).add_path_rule(scratch, access=AccessFs.REFER)
 
 
 def _own_site_folders() -> set[Path]:
@@ -146,6 +162,8 @@ def _system_call_filter() -> Any:
         rules.add_rule(ALLOW, name)
     for name in _REFUSED.split():
         rules.add_rule(ERRNO(errno.EPERM), name)
+    for name in _UNSUPPORTED.split():
+        rules.add_rule(ERRNO(errno.EOPNOTSUPP), name)
     rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, 0))
     rules.add_rule(ALLOW, "prlimit64", Arg(2, EQ, 0))  # Limits may be read, not set.
@@ -156,7 +174,7 @@ def _system_call_filter() -> Any:
         for mode in (os.O_WRONLY, os.O_RDWR):
             rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
     # Not F_SETOWN and its like, which have signals sent to another process.
-    for command in ["F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL"]:
+    for command in _FILE_CONTROLS.split():
         rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for command in ["TCGETS", "TIOCGWINSZ", "FIOCLEX", "FIONCLEX", "FIONBIO", "FIONREAD"]:
         rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, getattr(termios, command)))

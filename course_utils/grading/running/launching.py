@@ -27,6 +27,8 @@ class Isolation(NamedTuple):
     secrets: Sequence[Path] = ()
     #: An account for answers to run as. Only root can change to it.
     user: str | None = None
+    #: Without confinement, still refuse what it would.
+    rehearse: bool = False
 
 
 class Launcher:
@@ -39,7 +41,8 @@ class Launcher:
 
     def start(self, scratch: Path, streams: Sequence[int]) -> int:
         """Start a process with these three standard streams, and return its id."""
-        code = f"from {__package__}.answering import load, serve; serve(load({self.chapter!r}))"
+        code = "from course_utils.grading.running.answering import load, serve"
+        code += f"; serve(load({self.chapter!r}))"
         self._process = self._python(code, scratch, *streams)
         return self._process.pid
 
@@ -93,7 +96,10 @@ class ForkingLauncher(Launcher):
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
-            code, log = f"from {__package__}.server import main; main()", self._log.fileno()
+            code, log = (
+                "from course_utils.grading.running.server import main; main()",
+                self._log.fileno(),
+            )
             self._process = self._python(code, self.root, theirs.fileno(), log, log)
         # A path outside the libraries is unreadable anyway, and may hold a student's name.
         libraries = [Path(p).resolve() for p in ("/usr", sys.prefix, sys.base_prefix, *sys.path)]

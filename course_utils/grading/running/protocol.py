@@ -4,6 +4,7 @@ The grader sends pickles: a `Job`, then the inputs of one case at a time. The pr
 only tagged bytes, which the grader never trusts.
 """
 
+import math
 import struct
 from typing import IO, NamedTuple
 
@@ -39,6 +40,10 @@ class Job(NamedTuple):
     exercise: str
     steps: tuple[Step, ...]
     allowance: Allowance
+    #: Where there is no confinement, refuse the same things in Python.
+    rehearse: bool = False
+    #: When the answer must end, by `time.monotonic`, however often it is started.
+    deadline: float = math.inf
 
 
 class TooLarge(Exception):

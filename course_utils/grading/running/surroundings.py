@@ -10,8 +10,9 @@ import os
 import random
 import sys
 import threading
+import timeit
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 from unittest.mock import MagicMock
 
@@ -26,13 +27,21 @@ _entropy = random.Random(0)
 def imitate_notebook() -> None:
     """Stand in for Colab's and IPython's own names, and hide what an answer may not import."""
     warnings.simplefilter("ignore")
-    vars(builtins).update(display=print, get_ipython=MagicMock())
+    vars(builtins).update(display=print, get_ipython=MagicMock(), __timeit__=_timeit)
     with contextlib.suppress(ImportError):
         importlib.import_module("google")
     google: Any = sys.modules.setdefault("google", MagicMock())
     google.colab = sys.modules["google.colab"] = MagicMock()
     for name in (*DATA_PACKAGES, "course_utils.solutions", "course_utils.hidden"):
         sys.modules[name] = None  # type: ignore[assignment]
+
+
+def _timeit(statement: Callable[[], object]) -> object:
+    """What `%timeit -o` returns, from one run in place of the thousands that it would make."""
+    from IPython.core.magics.execution import TimeitResult
+
+    seconds = timeit.timeit(statement, number=1)
+    return TimeitResult(1, 1, seconds, seconds, [seconds], 0, 3)
 
 
 def run_pools_in_threads() -> None:

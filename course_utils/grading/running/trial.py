@@ -17,7 +17,7 @@ from course_utils.checking import Raised
 from course_utils.grading.running import protocol
 from course_utils.grading.running.launching import Launcher, remove
 from course_utils.grading.running.protocol import MAX_RESULT_MB, MEGABYTE, Job, Step, TooLarge
-from course_utils.grading.running.watching import Stop, Watch, out_of_memory
+from course_utils.grading.running.watching import OUT_OF_TIME, Stop, Watch, out_of_memory
 
 #: How many statements that hang or crash may be left out, one after another.
 MAX_LEFT_OUT = 3
@@ -71,7 +71,7 @@ def _run_once(
         finally:
             os.close(their_input)
             os.close(their_output)
-        watch = Watch(pid, Path(folder.name), output.fileno(), cancelled)
+        watch = Watch(pid, Path(folder.name), output.fileno(), cancelled, job.deadline)
         watch.start()
         has_gone = False
         try:
@@ -89,7 +89,7 @@ def _run_once(
             code = launcher.finish()
         if cancelled.is_set():
             raise CancelledError
-        if not trial.started:
+        if not trial.started and watch.stop is not OUT_OF_TIME:
             output.seek(0)
             said = output.read(4000).decode(errors="replace")
             raise OSError(f"A process for the answers could not be started.\n{said}")
@@ -135,11 +135,15 @@ def _converse(
         if tag == protocol.RETURNED:
             trial.results.append(content)
             continue
-        raised = Raised(*(str(part)[:500] for part in json.loads(content)))
+        raised = Raised(*(_printable(part) for part in json.loads(content)))
         if raised.kind.endswith("MemoryError"):
             trial.stop = out_of_memory(job.allowance)
             return
         trial.results.append(raised)
+
+
+def _printable(part: object) -> str:
+    return str(part)[:500].encode(errors="replace").decode()
 
 
 def _hang_up(requests: IO[bytes]) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,9 @@ class Stop(NamedTuple):
     is_doubtful: bool = False
 
 
+OUT_OF_TIME = Stop("used up its share of the time that there is for all the answers", True, True)
+
+
 def out_of_memory(allowance: Allowance) -> Stop:
     return Stop(f"asked for more than the memory limit of {allowance.memory_mb:g} MB")
 
@@ -37,9 +41,12 @@ def out_of_memory(allowance: Allowance) -> Stop:
 class Watch(threading.Thread):
     """Looks at a process twenty times a second, until `done` is set."""
 
-    def __init__(self, pid: int, scratch: Path, output: int, cancelled: threading.Event):
+    def __init__(
+        self, pid: int, scratch: Path, output: int, cancelled: threading.Event, deadline: float
+    ):
         super().__init__(daemon=True)
         self.scratch, self.output, self.cancelled = scratch, output, cancelled
+        self.deadline = deadline
         self.process = psutil.Process(pid)
         self.done = threading.Event()
         self.stop: Stop | None = None
@@ -90,6 +97,8 @@ class Watch(threading.Thread):
             return out_of_memory(self._allowance)
         if elapsed and self.process.num_threads() > MAX_THREADS:
             return Stop(f"passed the limit of {MAX_THREADS} threads")
+        if time.monotonic() > self.deadline:
+            return OUT_OF_TIME
         self._wall += elapsed
         if elapsed and cpu == self._cpu_at_last_tick:
             idle = self.process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
