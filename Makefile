@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Two test processes share the cores, so their OpenMP threads must not spin while they wait.
 PYTEST := PYDEVD_DISABLE_FILE_VALIDATION=1 OMP_WAIT_POLICY=passive $(BIN)/pytest -n 2 --dist worksteal
 
-.PHONY: book test test-quick test-all lint sync bench clean
+.PHONY: book test test-quick test-all lint sync mutate bench clean
 
 book: $(INSTALLED)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going || { rm -rf _build/.doctrees; exit 1; }
@@ -26,6 +26,10 @@ lint: $(INSTALLED)
 
 sync: $(INSTALLED)
 	$(BIN)/python -m course_utils.publishing sync
+
+mutate: $(INSTALLED)
+	$(BIN)/pip install -q -c requirements.txt -r tests/mutation/requirements.txt
+	$(BIN)/python -m tests.mutation $(ONLY)
 
 bench: $(INSTALLED)
 	$(BIN)/pip install -q -c requirements.txt -r benchmarks/requirements.txt

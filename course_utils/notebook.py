@@ -2,6 +2,8 @@
 
 import importlib.util
 import inspect
+import os
+import sys
 import textwrap
 from collections import Counter
 from collections.abc import Callable
@@ -24,6 +26,8 @@ HEADLINES = {
     "timeout": "✗ {}: stopped for taking too long",
     "not_attempted": "○ {}: not attempted",
 }
+#: Bold green, and bold red, as terminals and notebooks spell them.
+COLOURS = {"passed": "1;32", "failed": "1;31", "error": "1;31", "timeout": "1;31"}
 CPU_SECONDS, SLOW_CPU_SECONDS = 20, 600
 
 _passed: dict[str, Answer] = {}
@@ -33,8 +37,8 @@ _hints_shown: Counter[str] = Counter()
 def check(answer: Answer, *, strict: bool = False) -> Verdict:
     """Try your answer on the visible cases, and print what happened.
 
-    A wrong answer is shown with the input that it failed on, and the likely cause if that is a
-    known one. The result's `status` is "passed", "failed", "error", "timeout" or
+    A wrong answer gets the likely cause, if that is a known one, and the smallest input that shows
+    it. The result's `status` is "passed", "failed", "error", "timeout" or
     "not_attempted". Only with `strict` is anything but a pass an exception.
     """
     if not callable(answer):
@@ -43,13 +47,15 @@ def check(answer: Answer, *, strict: bool = False) -> Verdict:
     verdict = _try(exercise, answer)
     headline = HEADLINES[verdict.status].format(exercise.name)
     if verdict.status == "passed":
-        text = f"{headline}. It passes all the visible checks."
-    else:
-        offer = f"For a nudge, run hint({exercise.name})."
-        text = "\n\n".join([f"{headline}.", _wrap(verdict.message), offer])
-        if strict:
-            raise AssertionError(text)
-    print(text)
+        print(_coloured(f"{headline}. It passes all the visible checks.", "passed"))
+        return verdict
+    paragraphs = [f"{headline}.", *_wrap(verdict.message).split("\n\n")]
+    paragraphs.append(f"For a nudge, run hint({exercise.name}).")
+    if strict:
+        raise AssertionError("\n\n".join(paragraphs))
+    n_coloured = 2 if verdict.mistake else 1
+    first = [_coloured(paragraph, verdict.status) for paragraph in paragraphs[:n_coloured]]
+    print(*first, *paragraphs[n_coloured:], sep="\n\n")
     return verdict
 
 
@@ -99,7 +105,7 @@ def progress(chapter: str) -> None:
         known = exercise.slow and _passed.get(exercise.name) is answer
         status = "passed" if known else _try(exercise, answer).status
         earned += exercise.points * (status == "passed" and not exercise.optional)
-        print(f"{HEADLINES[status].format(exercise.name)} ({exercise.worth})")
+        print(_coloured(f"{HEADLINES[status].format(exercise.name)} ({exercise.worth})", status))
     if here and all(exercise.optional for exercise in here):
         return
     required = [exercise for exercise in exercises if not exercise.optional]
@@ -136,6 +142,13 @@ def _exercise_of(answer: Answer | str) -> Exercise:
         namespace = _caller_namespace()
         name = next((known for known in all_exercises() if namespace.get(known) is answer), name)
     return get_exercise(name)
+
+
+def _coloured(text: str, status: str) -> str:
+    is_shown = get_ipython() is not None or sys.stdout.isatty()
+    if status not in COLOURS or not is_shown or os.environ.get("NO_COLOR"):
+        return text
+    return f"\x1b[{COLOURS[status]}m{text}\x1b[0m"
 
 
 def _wrap(message: str) -> str:

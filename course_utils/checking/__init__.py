@@ -11,11 +11,28 @@ from course_utils.checking.expect import (
     gives,
     require,
 )
-from course_utils.checking.records import Case, Chapter, Exercise, Mistake, Raised, Standing, Wrong
+from course_utils.checking.records import (
+    EDGES,
+    FORM,
+    IDEA,
+    Case,
+    Chapter,
+    Criterion,
+    Exercise,
+    Mistake,
+    Raised,
+    Standing,
+    Wrong,
+    criteria,
+)
 
 __all__ = [
+    "EDGES",
+    "FORM",
+    "IDEA",
     "Case",
     "Chapter",
+    "Criterion",
     "Exercise",
     "Mistake",
     "Raised",
@@ -28,6 +45,7 @@ __all__ = [
     "as_number",
     "as_parts",
     "close",
+    "criteria",
     "gives",
     "require",
 ]

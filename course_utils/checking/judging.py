@@ -1,16 +1,18 @@
 """The half of a check that holds the expected values: from results to a verdict."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from course_utils.checking.calling import outcome
+from course_utils.checking.form import FORM_SLIPS
 from course_utils.checking.inspecting import is_open, off_limits_used
 from course_utils.checking.records import Case, Exercise, Mistake, Raised, Wrong
-from course_utils.checking.showing import labelled
+from course_utils.checking.showing import labelled, size
 
 Status = Literal["passed", "failed", "error", "timeout", "not_attempted"]
+LIKELY_CAUSE = "Likely cause:"
 
 
 @dataclass(frozen=True)
@@ -20,21 +22,18 @@ class Failure:
     case: Case
     result: Any
     reason: str
-    mistake: Mistake | None
 
-    def report(self) -> str:
-        """The whole story, inputs included: for visible cases only."""
-        lines = [f"Case: {self.case.about}", ""]
+    def report(self, mistake: Mistake | None) -> str:
+        """The diagnosis, and then the inputs that show it: for visible cases only."""
+        lines = [f"{LIKELY_CAUSE} {mistake.advice}", ""] if mistake else []
+        lines += [self.reason, "", f"Case: {self.case.about}", ""]
         lines += [labelled(name, value) for name, value in self.case.inputs.items()]
         lines.append("")
         if self.case.expected is not None:
             lines.append(labelled("expected", self.case.expected))
         if not isinstance(self.result, Raised):
             lines.append(labelled("returned", self.result))
-        lines += ["", self.reason]
-        if self.mistake:
-            lines.append(f"Likely cause: {self.mistake.advice}")
-        return "\n".join(lines).replace("\n\n\n", "\n\n")
+        return "\n".join(lines).replace("\n\n\n", "\n\n").strip()
 
 
 @dataclass(frozen=True)
@@ -63,35 +62,54 @@ def ready_made(name: str) -> Verdict:
 
 def judge_case(exercise: Exercise, case: Case, result: Any) -> Failure | None:
     """None if `result` is right for `case`."""
-    # A wrong result may overflow or divide by zero in the judge; that is no news to anyone.
-    with warnings.catch_warnings(action="ignore"):
-        reason = _reason(exercise, case, result)
-        if reason is None:
-            return None
-        mistake = next((m for m in exercise.mistakes if _shows(m, case, result)), None)
-    return Failure(case, result, reason, mistake)
+    reason = _reason(exercise, case, result)
+    return None if reason is None else Failure(case, result, reason)
 
 
-def conclude(failures: Iterable[Failure | None]) -> Verdict:
-    """Report the first failure that shows a known mistake, or else the first."""
-    first = None
-    for failure in filter(None, failures):
-        if failure.mistake:
-            first = failure
-            break
-        first = first or failure
-    if first is None:
+def likely_mistake(exercise: Exercise, failures: Iterable[Failure | None]) -> Mistake | None:
+    """The known mistake that the evidence singles out, if one does.
+
+    It must show on the first case that fails, since a match on a later one alone may be chance.
+    And more of the failed cases must speak for it than against it.
+    """
+    failed = list(filter(None, failures))
+    for mistake in [*exercise.mistakes, *FORM_SLIPS] if failed else ():
+        if shows(exercise, mistake, failed[0].case, failed[0].result):
+            votes = [shows(exercise, mistake, f.case, f.result) for f in failed]
+            # A slip that the exercise does not list itself takes more than one case to believe.
+            if votes.count(True) > max(votes.count(False), mistake not in exercise.mistakes):
+                return mistake
+    return None
+
+
+def conclude(exercise: Exercise, failures: Iterable[Failure | None]) -> Verdict:
+    """Report the likely mistake, on the smallest input that shows it."""
+    failed = list(filter(None, failures))
+    if not failed:
         return Verdict("passed")
-    status: Status = "error" if isinstance(first.result, Raised) else "failed"
-    return Verdict(status, first.report(), first.mistake.name if first.mistake else None)
+    mistake = likely_mistake(exercise, failed)
+    showing = [f for f in failed if not mistake or shows(exercise, mistake, f.case, f.result)]
+    # A smaller case that fails in another way would tell another story.
+    alike = [f for f in showing if _kind(f) == _kind(showing[0])]
+    shown = min(alike, key=lambda failure: size(failure.case.inputs))
+    status: Status = "error" if isinstance(shown.result, Raised) else "failed"
+    return Verdict(status, shown.report(mistake), mistake.name if mistake else None)
+
+
+def _kind(failure: Failure) -> str:
+    return failure.result.kind if isinstance(failure.result, Raised) else failure.reason
+
+
+def failures_of(
+    exercise: Exercise, answer: Callable[..., Any], cases: Iterable[Case]
+) -> Iterator[Failure | None]:
+    """Call and judge an answer in this process, a case at a time."""
+    for case in cases:
+        yield judge_case(exercise, case, outcome(exercise, answer, case.inputs.values()))
 
 
 def try_cases(exercise: Exercise, answer: Callable[..., Any], cases: Iterable[Case]) -> Verdict:
-    """Call and judge an answer in this process."""
-    return conclude(
-        judge_case(exercise, case, outcome(exercise, answer, case.inputs.values()))
-        for case in cases
-    )
+    return conclude(exercise, failures_of(exercise, answer, cases))
 
 
 def try_answer(exercise: Exercise, answer: Callable[..., Any]) -> Verdict:
@@ -112,7 +130,9 @@ def _reason(exercise: Exercise, case: Case, result: Any) -> str | None:
             return f"The function returned {result.message}. See the docstring for what to return."
         return f"The call raised {result.kind}: {result.message}{place}"
     try:
-        exercise.judge(case, result)
+        # A wrong result may overflow or divide by zero in the judge; that is no news to anyone.
+        with warnings.catch_warnings(action="ignore"):
+            exercise.judge(case, result)
     except Exception as error:
         if result is None:
             return "The function returned None. Is a `return` missing?"
@@ -122,8 +142,16 @@ def _reason(exercise: Exercise, case: Case, result: Any) -> str | None:
     return None
 
 
-def _shows(mistake: Mistake, case: Case, result: Any) -> bool:
+def shows(exercise: Exercise, mistake: Mistake, case: Case, result: Any) -> bool | None:
+    """Whether a wrong result is what `mistake` would give; None if this case cannot tell."""
     try:
-        return bool(mistake.symptom(case, result))
+        with warnings.catch_warnings(action="ignore"):
+            if mistake.symptom:
+                found = mistake.symptom(case, result)
+                return None if found is None else bool(found)
+            if not mistake.mends or isinstance(result, Raised) or result is None:
+                return None
+            meant = (one for one in mistake.mends(case, result) if one is not result)
+            return any(_reason(exercise, case, one) is None for one in meant)
     except Exception:
-        return False
+        return None

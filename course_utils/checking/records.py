@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+#: The names of the criteria that every exercise has.
+IDEA, EDGES, FORM = "idea", "edges", "form"
 
 
 class Wrong(Exception):
@@ -15,10 +18,21 @@ class Case:
     `about` says in a few words what the case tests. The inputs are written in the order of the
     signature and are passed by position, so a learner may rename the parameters. `expected` is
     a right result, shown when a visible case fails; `facts` is anything else the judge needs.
+    A hidden case counts towards its `criterion`.
     """
 
-    def __init__(self, about: str, /, *, expected: Any = None, facts: Any = None, **inputs: Any):
+    def __init__(
+        self,
+        about: str,
+        /,
+        *,
+        expected: Any = None,
+        facts: Any = None,
+        criterion: Any = IDEA,
+        **inputs: Any,
+    ):
         self.about = about
+        self.criterion: str = criterion
         self.expected = expected
         self.facts = facts
         self.inputs = inputs
@@ -44,12 +58,35 @@ class Raised:
 class Mistake:
     """A common slip: `symptom(case, result)` recognises it on a failed case, `advice` mends it.
 
-    The result is a `Raised` if the call failed. A symptom that raises does not match.
+    The result is a `Raised` if the call failed. A false symptom is evidence against the slip; one
+    that raises or returns None says nothing of that case. A slip of form has `mends(case, result)`
+    instead, which gives the results that may have been meant.
     """
 
     name: str
     advice: str
-    symptom: Callable[[Case, Any], object]
+    symptom: Callable[[Case, Any], object] | None = None
+    mends: Callable[[Case, Any], Iterable[Any]] | None = None
+    #: The share of the points that it costs, in place of the criteria that it makes an answer
+    #: miss. It must then show on every hidden case of the idea that the answer fails.
+    cost: float | None = None
+
+
+class Criterion(NamedTuple):
+    """Something that an answer is judged on, in a sentence that starts with a verb: "Finds ..."."""
+
+    name: str
+    weight: float
+    text: str
+
+
+def criteria(idea: str, edges: str, form: str, **parts: str) -> list[Criterion]:
+    """Half of the points for the idea. The others, with any further `parts`, share the rest."""
+    others = {**parts, EDGES: edges, FORM: form}
+    return [
+        Criterion(IDEA, 0.5, idea),
+        *(Criterion(n, 0.5 / len(others), t) for n, t in others.items()),
+    ]
 
 
 @dataclass(frozen=True)
@@ -74,6 +111,8 @@ class Exercise:
     #: Raises `Wrong` unless the result is right for the case, visible or hidden.
     judge: Callable[[Case, Any], None]
     mistakes: Sequence[Mistake]
+    #: What partial credit is given for. A project that has a `standing` has none.
+    criteria: Sequence[Criterion] = ()
     #: Dotted names of the ready-made versions; ".name" stands for a method of any object.
     off_limits: Sequence[str] = ()
     #: `driver(answer, *inputs)` runs beside the answer, in place of a plain call.

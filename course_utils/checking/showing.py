@@ -2,6 +2,7 @@
 
 import reprlib
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -45,3 +46,12 @@ def labelled(label: str, value: Any) -> str:
     if len(lines) == 1:
         return f"  {label} = {lines[0]}"
     return f"  {label} =\n" + textwrap.indent("\n".join(lines), " " * 6)
+
+
+def size(value: Any) -> int:
+    """How many numbers and strings a value holds."""
+    if isinstance(value, Mapping):
+        return sum(map(size, value.values()))
+    if isinstance(value, list | tuple | set):
+        return sum(map(size, value))
+    return int(getattr(value, "size", 1))

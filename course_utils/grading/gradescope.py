@@ -16,6 +16,7 @@ from course_utils.grading.classroom import grade, random_seed
 from course_utils.grading.libraries import COLAB_VERSIONS
 from course_utils.grading.reporting.names import RESULTS_FILE, SEED_FILE
 from course_utils.grading.running import confinement
+from course_utils.grading.scoring import CriterionMark
 from course_utils.grading.settings import SETTINGS_FILE, TEMPLATE, Settings, read_settings
 from course_utils.publishing.contents import package_files
 from course_utils.publishing.pages import PACKAGE, ROOT, pages
@@ -154,7 +155,7 @@ def _as_gradescope(entry: dict[str, Any]) -> dict[str, Any]:
                 "score": 0 if mark["optional"] else mark["score"],
                 "max_score": 0 if mark["optional"] else mark["max_score"],
                 "status": "passed" if mark["status"] == "passed" else "failed",
-                "output": mark["message"],
+                "output": _with_criteria(mark),
                 "output_format": "text",
                 "visibility": "visible",
             }
@@ -166,6 +167,16 @@ def _as_gradescope(entry: dict[str, Any]) -> dict[str, Any]:
             if "metric" in mark
         ],
     }
+
+
+def _with_criteria(mark: dict[str, Any]) -> str:
+    criteria = [CriterionMark(**one) for one in mark.get("criteria", ())]
+    lines = [
+        f"{one.verdict} ({one.weight:.0%}): {one.text}"
+        + (f" Not right on: {'; '.join(one.cases_missed)}." if one.cases_missed else "")
+        for one in criteria
+    ]
+    return "\n".join([*lines, "", mark["message"]]).strip()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import course_utils
-from course_utils.grading.scoring import Outcome
+from course_utils.grading.scoring import CriterionMark, Outcome
 
 KEPT, UNFINISHED = ".outcomes.sqlite", ".unfinished.sqlite"
 _TABLE = "create table if not exists {}.outcomes (key blob primary key, outcome text)"
@@ -45,7 +45,13 @@ class Memory:
 
     def get(self, key: bytes) -> Outcome | None:
         rows = self._execute("select outcome from outcomes where key = ?", key)
-        return Outcome(**json.loads(rows[0][0])) if rows else None
+        if not rows:
+            return None
+        stored = json.loads(rows[0][0])
+        marks = (
+            CriterionMark._make([*rest, tuple(cases)]) for *rest, cases in stored.pop("criteria")
+        )
+        return Outcome(**stored, criteria=tuple(marks))
 
     def put(self, key: bytes, outcome: Outcome) -> None:
         self._execute("replace into outcomes values (?, ?)", key, json.dumps(asdict(outcome)))

@@ -9,11 +9,20 @@ import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from course_utils.checking import Case, Exercise, Raised, plain
+from course_utils.checking import IDEA, Case, Exercise, Raised, plain
+from course_utils.checking.crediting import credit
 from course_utils.checking.inspecting import ALWAYS_OFF_LIMITS
-from course_utils.checking.judging import Failure, Status, conclude, judge_case, ready_made
+from course_utils.checking.judging import (
+    LIKELY_CAUSE,
+    Failure,
+    Status,
+    Verdict,
+    conclude,
+    judge_case,
+    ready_made,
+)
 from course_utils.grading.doubts import surroundings_doubt
 from course_utils.grading.reading.program import Answer
 from course_utils.grading.running.launching import Launcher
@@ -28,6 +37,22 @@ _ADVICE = {
 }
 # Judges silence warnings, which threads cannot do side by side.
 _JUDGING = threading.Lock()
+#: In place of the result of the case that an answer was stopped on, and of those after it.
+_STOPPED, _NOT_TRIED = Raised("Stopped", ""), Raised("NotTried", "")
+
+
+class CriterionMark(NamedTuple):
+    """A criterion, whether it is met (None if it was not judged), and the cases that failed."""
+
+    name: str
+    weight: float
+    text: str
+    is_met: bool | None
+    cases_missed: tuple[str, ...]
+
+    @property
+    def verdict(self) -> str:
+        return {True: "Met", False: "Missed", None: "Not judged"}[self.is_met]
 
 
 @dataclass(frozen=True)
@@ -45,6 +70,7 @@ class Outcome:
     is_provisional: bool = False
     metric: str | None = None
     value: float | None = None
+    criteria: tuple[CriterionMark, ...] = ()
 
 
 class Checks:
@@ -73,15 +99,32 @@ def score(
     outcomes = []
     for steps in answer.readings:
         trial = run_trial(launcher, job._replace(steps=steps), checks.inputs, cancelled)
+        results = _all_results(checks, trial, job._replace(steps=steps), launcher, cancelled)
         with _JUDGING:
-            outcome, passes_visible = _judge(checks, trial)
+            outcome, passes_visible = _judge(checks, trial, results)
         outcomes.append(_with_root_causes(outcome, answer, trial, passes_visible))
         if passes_visible:
             return outcomes[-1]
     return outcomes[0]
 
 
-def _judge(checks: Checks, trial: Trial) -> tuple[Outcome, bool]:
+def _all_results(
+    checks: Checks, trial: Trial, job: Job, launcher: Launcher, cancelled: threading.Event
+) -> list[bytes | Raised]:
+    """A result for every case. A loop or a crash on one costs only that case's criterion."""
+    groups = [None] * len(checks.visible) + [case.criterion for case in checks.hidden]
+    results = list(trial.results)
+    while (stopped := len(results)) < len(groups):
+        is_hopeless = groups[stopped] == IDEA or not any(isinstance(r, bytes) for r in results)
+        later = (i for i in range(stopped, len(groups)) if groups[i] != groups[stopped])
+        start = len(groups) if is_hopeless else next(later, len(groups))
+        results += [_STOPPED, *[_NOT_TRIED] * (start - stopped - 1)]
+        if start < len(groups):
+            results += run_trial(launcher, job, checks.inputs[start:], cancelled).results
+    return results
+
+
+def _judge(checks: Checks, trial: Trial, sent: list[bytes | Raised]) -> tuple[Outcome, bool]:
     """The outcome, and whether the answer passed the visible cases."""
     exercise, n_visible = checks.exercise, len(checks.visible)
     if trial.obstacle in (*exercise.off_limits, *ALWAYS_OFF_LIMITS):
@@ -91,79 +134,83 @@ def _judge(checks: Checks, trial: Trial) -> tuple[Outcome, bool]:
         message = f"After its cells have run, {exercise.name} is not a function."
         return Outcome("error", message=message, doubt="could not be defined"), False
 
-    cases = [*checks.visible, *checks.hidden]
-    results = [_decoded(result) for result in trial.results]
-    failures = [judge_case(exercise, *pair) for pair in zip(cases, results, strict=False)]
-    visible = conclude(failures[:n_visible])
-    passes_visible = visible.status == "passed" and len(results) >= n_visible
-    shown = _with_advice(visible.message)
+    cases, results = [*checks.visible, *checks.hidden], list(map(_decoded, sent))
+    failures = [judge_case(exercise, *pair) for pair in zip(cases, results, strict=True)]
+    visible = conclude(exercise, failures[: min(n_visible, len(trial.results))])
+    if exercise.standing and checks.hidden:
+        outcome = _by_standing(checks, results[n_visible:], visible)
+    else:
+        outcome = _by_criteria(checks, failures, visible)
+    if not outcome.share and all(
+        isinstance(result, Raised) for result in results[n_visible:] or [0]
+    ):
+        outcome = replace(outcome, status="error")
     if stop := trial.stop:
-        where = f' on the case "{cases[len(results)].about}"' if len(results) < len(cases) else ""
+        reached = len(trial.results)
+        where = f' on the case "{cases[reached].about}"' if reached < len(cases) else ""
         cause = f"The answer was stopped{'' if trial.running else where}. It {stop.cause}"
-        return Outcome(
-            "timeout" if stop.is_timeout else "error",
-            message=_paragraphs(cause if cause.endswith("?") else f"{cause}.", shown),
-            mistake=visible.mistake,
-            doubt=stop.cause.partition(". ")[0],
-            is_provisional=stop.is_doubtful,
-        ), passes_visible
-
-    outcome = _on_hidden(checks, trial, results[n_visible:], failures[n_visible:])
-    if not passes_visible:
-        # A failed visible case costs as much as one more hidden case would.
-        share = min(outcome.share, len(checks.hidden) / (len(checks.hidden) + 1))
-        hidden = (
-            outcome.message.partition("\nLikely cause")[0] if visible.mistake else outcome.message
-        )
         outcome = replace(
             outcome,
-            status="failed" if share else visible.status,
-            share=share,
-            message=_paragraphs(shown, hidden),
-            mistake=visible.mistake or outcome.mistake,
+            status="failed" if outcome.share else "timeout" if stop.is_timeout else "error",
+            message=_paragraphs(cause if cause.endswith("?") else f"{cause}.", outcome.message),
+            doubt=stop.cause.partition(". ")[0],
+            is_provisional=stop.is_doubtful,
         )
-    return outcome, passes_visible
+    return outcome, not any(failures[:n_visible])
 
 
-def _on_hidden(
-    checks: Checks, trial: Trial, results: list[Any], failures: list[Failure | None]
-) -> Outcome:
+def _by_criteria(checks: Checks, failures: list[Failure | None], visible: Verdict) -> Outcome:
+    n_visible = len(checks.visible)
     if not checks.hidden:
-        return Outcome("passed", 1.0)
-    if standing := checks.exercise.standing:
-        try:
-            standings = [standing(*pair) for pair in zip(checks.hidden, results, strict=True)]
-        except Exception:
-            pass  # A malformed result, which the judge has failed too.
-        else:
-            share = sum(one.share for one in standings) / len(standings)
-            return Outcome(
-                "passed" if share == 1 else "failed",
-                share,
-                " ".join(one.summary for one in standings),
-                metric=standings[0].metric,
-                value=sum(one.value for one in standings) / len(standings),
-            )
-    failed = list(filter(None, failures))
-    if not failed:
-        return Outcome("passed", 1.0)
-    n_passed = len(failures) - len(failed)
-    lines = [f"Hidden checks: {n_passed} of {len(failures)} passed. Not passed:"]
-    lines += [f"  {failure.case.about}{_what_was_raised(failure)}" for failure in failed]
-    mistake = next((failure.mistake for failure in failed if failure.mistake), None)
-    returned = {r for r in trial.results[-len(failures) :] if isinstance(r, bytes)}
-    if n_passed and len(returned) == 1 and any(not isinstance(f.result, Raised) for f in failed):
-        lines.append("The result is the same whatever the input, which earns nothing.")
-        n_passed = 0
-    elif mistake:
-        lines.append(f"Likely cause: {mistake.advice}")
-    only_errors = all(isinstance(result, Raised) for result in results)
-    return Outcome(
-        "error" if only_errors else "failed",
-        n_passed / len(failures),
-        "\n".join(lines),
-        mistake.name if mistake else None,
+        status: Status = (
+            "failed" if any(failures) and visible.status == "passed" else visible.status
+        )
+        return Outcome(
+            status, float(not any(failures)), _with_advice(visible.message), visible.mistake
+        )
+    earned = credit(checks.exercise, failures[:n_visible], failures[n_visible:])
+    marks = tuple(
+        CriterionMark(*criterion, is_met, _cases_missed(missed))
+        for criterion, is_met, missed in earned.findings
     )
+    if not any(failures):
+        return Outcome("passed", 1.0, criteria=marks)
+    mistake, shown = earned.mistake, _with_advice(visible.message)
+    if mistake and mistake.name != visible.mistake:
+        shown = _paragraphs(f"{LIKELY_CAUSE} {mistake.advice}", _without_cause(shown))
+    if earned.is_by_record:
+        shown = _paragraphs(f"This slip costs {1 - earned.share:.0%} of the points.", shown)
+    shown = shown or "It passes the visible checks, but not all the hidden ones."
+    return Outcome("failed", earned.share, shown, mistake.name if mistake else None, criteria=marks)
+
+
+def _cases_missed(failures: list[Failure]) -> tuple[str, ...]:
+    tried = [failure for failure in failures if failure.result is not _NOT_TRIED]
+    return tuple(dict.fromkeys(f"{f.case.about}{_what_was_raised(f)}" for f in tried))
+
+
+def _by_standing(checks: Checks, results: list[Any], visible: Verdict) -> Outcome:
+    """A project's tier. With a failed visible check it earns half at most."""
+    standing, shown = checks.exercise.standing, _with_advice(visible.message)
+    assert standing is not None
+    try:
+        standings = [standing(*pair) for pair in zip(checks.hidden, results, strict=True)]
+    except Exception:
+        message = shown or "On the hidden data it stopped, or its result had another form."
+        return Outcome("failed", message=message, mistake=visible.mistake)
+    share = min(sum(one.share for one in standings) / len(standings), 0.5 if shown else 1)
+    return Outcome(
+        "passed" if share == 1 else "failed",
+        share,
+        _paragraphs(shown, " ".join(one.summary for one in standings)),
+        visible.mistake,
+        metric=standings[0].metric,
+        value=sum(one.value for one in standings) / len(standings),
+    )
+
+
+def _without_cause(message: str) -> str:
+    return re.sub(rf"(?m)^{LIKELY_CAUSE} .*\n*", "", message)
 
 
 def _decoded(result: bytes | Raised) -> Any:
@@ -177,6 +224,8 @@ def _what_was_raised(failure: Failure) -> str:
     """The answer wrote this text with a hidden input at hand, so only a fixed form of it shows."""
     if not isinstance(raised := failure.result, Raised):
         return ""
+    if raised is _STOPPED:
+        return " (stopped)"
     kind = raised.kind if raised.kind in vars(builtins) else "an error"
     line = re.match(r"in \S+, line (\d{1,4})\b", raised.where)
     return f" (raised {kind}{f' at line {line[1]}' if line else ''})"
@@ -201,7 +250,7 @@ def _with_root_causes(
     message = _paragraphs(*answer.faults, *causes, outcome.message)
     if doubt := surroundings_doubt(answer, trial, passes_visible):
         cause = f"The cause may lie with the grader, and not with the answer. It {doubt}."
-        message = _paragraphs(cause, re.sub(r"\nLikely cause: .*", "", message))
+        message = _paragraphs(cause, _without_cause(message))
         is_provisional = outcome.is_provisional or os.strerror(errno.ENOSPC) in message
         return replace(
             outcome, message=message, mistake=None, doubt=doubt, is_provisional=is_provisional

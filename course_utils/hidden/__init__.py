@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.checking import Case, Exercise, Raised
+from course_utils.checking import IDEA, Case, Exercise, Raised
 from course_utils.checking.calling import outcome
 from course_utils.checking.judging import try_cases
 from course_utils.exercises import chapter_of, get_exercise
@@ -22,7 +22,7 @@ REFERENCE = object()
 
 
 def hidden_cases(exercise: Exercise, seed: int) -> list[Case]:
-    """The hidden cases that `seed` draws for `exercise`."""
+    """The hidden cases that `seed` draws for `exercise`, a criterion at a time."""
     module = importlib.import_module(f"{__name__}.{chapter_of(exercise).name}")
     rng = np.random.default_rng([seed, zlib.crc32(exercise.name.encode())])
     cases = list(getattr(module, exercise.name)(rng))
@@ -31,7 +31,8 @@ def hidden_cases(exercise: Exercise, seed: int) -> list[Case]:
             case.expected = outcome(exercise, reference(exercise), case.inputs.values())
             if isinstance(case.expected, Raised):
                 raise RuntimeError(f"The solution of {exercise.name} failed: {case.expected}")
-    return cases
+    order = [criterion.name for criterion in exercise.criteria] or [IDEA]
+    return sorted(cases, key=lambda case: order.index(case.criterion))
 
 
 def assert_passes_hidden(answer: Callable[..., Any], seed: int = 0) -> None:

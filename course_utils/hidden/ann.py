@@ -4,118 +4,193 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from course_utils.checking import Case
+from course_utils.checking import EDGES, IDEA, Case
 from course_utils.hidden import REFERENCE
+from course_utils.hidden.awkward import (
+    Computed,
+    Draw,
+    HowMany,
+    Indices,
+    Point,
+    Reals,
+    Size,
+    Trait,
+    drawn,
+)
+
+POINTS = {"n": Size(60), "d": Size(5, wide=80)}
+PIECES = {"n": Size(20), "m": Size(3, wide=7), "c": Size(8, wide=300), "s": Size(2)}
+
+
+def _at_the_query(rng: np.random.Generator, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows so near the query that |v|² - 2 v·q + |q|² rounds to below 0 for some of them."""
+    query = rng.uniform(0.1, 1, 3)
+    return query + 1e-10 * rng.normal(size=(n, 3)), query
 
 
 def find_top_k_nn(rng: np.random.Generator) -> Iterator[Case]:
-    def case(about: str, n: int, d: int, **k: int) -> Case:
-        vectors, query = rng.normal(size=(n, d)), rng.normal(size=d)
-        return Case(about, vectors=vectors, query=query, **k, expected=REFERENCE)
-
-    yield case("a few neighbours", 200, 16, k=int(rng.integers(2, 12)))
-    yield case("the default k", 60, 3)
-    yield case("many neighbours", 1500, 4, k=400)
-    yield case("as many rows as dimensions, and one neighbour", 8, 8, k=1)
-    yield case("k larger than the number of rows", int(rng.integers(1, 6)), 5, k=9)
-    grid = rng.integers(4, size=(80, 3)) * rng.uniform(2, 3)
-    yield Case(
-        "ties, and the query among the rows", vectors=grid, query=grid[7], k=9, expected=REFERENCE
-    )
+    arguments = {
+        "vectors": Reals("n", "d"),
+        "query": Point("vectors"),
+        "k": HowMany("n", may_exceed=True),
+    }
+    yield from drawn(rng, POINTS, arguments, n_defaults=1)
+    for about, (vectors, query), k in [
+        ("many neighbours", (rng.normal(size=(1500, 4)), rng.normal(size=4)), 400),
+        ("rows that all but equal the query", _at_the_query(rng, 200), 200),
+    ]:
+        yield Case(about, vectors=vectors, query=query, k=k, expected=REFERENCE, criterion=EDGES)
 
 
-def _found(rng: np.random.Generator, exact: np.ndarray, n: int, padded: bool) -> np.ndarray:
+def _exact(draw: Draw) -> np.ndarray:
+    n_rows = 30_000 if draw.trait is Trait.LARGE else 40
+    exact = np.array([draw.rng.choice(40, draw["k"], replace=False) for _ in range(draw["q"])])
+    return (exact - exact[0, 0]) % 40 + n_rows - 40
+
+
+def _found(draw: Draw, exact: np.ndarray, n: int) -> np.ndarray:
     """Some of each row of `exact` and some other indices, shuffled."""
-    k = exact.shape[1]
-    pools = [np.union1d(row, rng.choice(n, k)) for row in exact]
-    found = np.array([rng.choice(pool, k, replace=False) for pool in pools])
-    if padded:
-        found[np.arange(k) >= rng.integers(1, k + 1, size=(len(found), 1))] = -1
+    rng, k = draw.rng, exact.shape[1]
+    found = np.array([rng.choice(np.union1d(row, rng.choice(n, k)), k, False) for row in exact])
+    if draw.trait is Trait.NEGATIVE:
+        found[np.arange(k) >= rng.integers(1, k, size=(len(found), 1))] = -1
+    elif draw.trait is Trait.REPEATS:
+        found[:, :2] = exact[:, :1]
+    elif draw.trait is Trait.ZERO:
+        found = exact[:, ::-1].copy()
+    elif draw.trait is Trait.EMPTY:
+        found[::2] = -1
     return found
 
 
 def recall_at_k(rng: np.random.Generator) -> Iterator[Case]:
-    for about in ("plain rows", "short rows", "padding", "repeated indices"):
-        k = 3 if about == "short rows" else int(rng.integers(6, 12))
-        exact = np.array([rng.choice(60, k, replace=False) for _ in range(rng.integers(20, 40))])
-        found = _found(rng, exact, 60, padded=about == "padding")
-        if about == "repeated indices":
-            found[:, :2] = exact[:, :1]
-        yield Case(about, exact=exact, found=found, expected=REFERENCE)
+    traits = (Trait.NEGATIVE, Trait.REPEATS, Trait.ZERO, Trait.EMPTY)
+    arguments = {
+        "exact": Computed(_exact, [Trait.LARGE]),
+        "found": Computed(lambda draw: _found(draw, draw["exact"], 40), traits),
+    }
+    yield from drawn(rng, {"q": Size(17), "k": Size(7, wide=25)}, arguments)
 
 
 def compare_searches(rng: np.random.Generator) -> Iterator[Case]:
-    for about, names in [("one search", "a"), ("several searches", "zbm"), ("padding", "pq")]:
-        vectors, queries = rng.normal(size=(90, 6)), rng.normal(size=(14, 6))
-        exact = np.linalg.norm(queries[:, None] - vectors, axis=2).argsort()[
-            :, : rng.integers(3, 8)
-        ]
-        yield Case(
-            about,
-            indices_returned={name: _found(rng, exact, 90, about == "padding") for name in names},
-            vectors=vectors,
-            queries=queries,
-            exact=exact,
-            expected=REFERENCE,
-        )
+    def exact(draw: Draw) -> np.ndarray:
+        distances = np.linalg.norm(draw["queries"][:, None] - draw["vectors"], axis=2)
+        return distances.argsort()[:, : draw["k"]]
+
+    def searches(draw: Draw) -> dict[str, np.ndarray]:
+        names = "aA" if draw.trait is Trait.LETTER_CASE else "zbm"[: draw["searches"]]
+        return {name: _found(draw, draw["exact"], draw["n"]) for name in names}
+
+    sizes = {"n": Size(40), "d": Size(4), "q": Size(9), "k": Size(5), "searches": Size(2)}
+    arguments = {
+        "vectors": Reals("n", "d"),
+        "queries": Computed(_queries),
+        "exact": Computed(exact),
+        "indices_returned": Computed(searches, [Trait.NEGATIVE, Trait.LETTER_CASE]),
+    }
+    for case in drawn(rng, sizes, arguments, without=[Trait.NEAR_TIES, Trait.TINY], n_plain=2):
+        case.inputs = {"indices_returned": case.inputs.pop("indices_returned"), **case.inputs}
+        yield case
+    inputs = dict(case.inputs)
+    found = next(iter(inputs["indices_returned"].values()))
+    inputs["indices_returned"] = dict.fromkeys(("slow", "quick", "slow too"), found)
+    yield Case("searches of different speeds", **inputs, expected=REFERENCE, criterion="latency")
+
+
+def _queries(draw: Draw) -> np.ndarray:
+    """The first is one of the rows, and so at distance 0."""
+    vectors = draw["vectors"]
+    others = vectors.std() * draw.rng.normal(size=(draw["q"] - 1, vectors.shape[1]))
+    return np.r_[vectors[:1], others]
+
+
+def _centroids(draw: Draw) -> np.ndarray:
+    """Among the vectors, and never two at the same distance from anything."""
+    vectors = draw["vectors"]
+    spread = abs(vectors).mean() or 1
+    return vectors.mean(axis=0) + spread * draw.rng.normal(size=(draw["lists"], draw["d"]))
+
+
+def _assignments(draw: Draw) -> np.ndarray:
+    if draw.trait is Trait.EMPTY:
+        return np.full(draw["n"], draw["lists"] - 1)
+    # Any list may hold any vector, so the nearest vectors are mostly in closed lists.
+    return draw.rng.permutation(draw["n"]) % draw["lists"]
 
 
 def search_ivf(rng: np.random.Generator) -> Iterator[Case]:
-    def case(about: str, n: int, **settings: int) -> Case:
-        vectors, centroids = rng.normal(size=(n, 8)), rng.normal(size=(12, 8))
-        assignments = np.linalg.norm(vectors[:, None] - centroids, axis=2).argmin(axis=1)
-        return Case(
-            about,
-            vectors=vectors,
-            centroids=centroids,
-            assignments=assignments,
-            query=rng.normal(size=8),
-            **settings,
-            expected=REFERENCE,
-        )
+    arguments = {
+        "vectors": Reals("n", "d"),
+        "centroids": Computed(_centroids),
+        "assignments": Computed(_assignments, [Trait.EMPTY]),
+        "query": Point("vectors"),
+        "k": HowMany("few", may_exceed=True),
+        "nprobe": HowMany("lists"),
+    }
+    sizes = POINTS | {"n": Size(150), "lists": Size(10), "few": Size(45)}
+    yield from drawn(rng, sizes, arguments, n_defaults=2, n_plain=4)
 
-    yield case("one list", 400, k=15, nprobe=1)
-    yield case("several lists", 400, k=25, nprobe=int(rng.integers(2, 5)))
-    yield case("every list", 200, k=10, nprobe=12)
-    yield case("the defaults", 600)
-    yield case("fewer than k candidates", 30, k=29, nprobe=3)
+    signs = np.sign(rng.normal(size=(20, 2)))
+    for about, (vectors, query), k in [
+        ("rows that all but equal the query", _at_the_query(rng, 200), 200),
+        ("equal distances, and the query among the rows", (signs, signs[0]), 15),
+        ("fewer than k in the opened lists", (signs + rng.normal(size=(20, 2)), np.zeros(2)), 25),
+    ]:
+        centroids = np.array([query + 9, query + 0.1, query - 1])
+        lists = {"centroids": centroids, "assignments": 1 + np.arange(len(vectors)) % 2}
+        inputs = {"vectors": vectors, **lists, "query": query, "k": k, "nprobe": 2}
+        yield Case(about, **inputs, expected=REFERENCE, criterion=EDGES)
 
 
 def choose_nprobe(rng: np.random.Generator) -> Iterator[Case]:
     def curve(n_lists: int) -> np.ndarray:
         return np.sort(rng.uniform(0.1, 0.95, n_lists))
 
-    for about, recalls, target in [
-        ("a few lists", curve(int(rng.integers(10, 20))), rng.uniform(0.3, 0.6)),
-        ("many lists", curve(1024), rng.uniform(0.5, 0.9)),
-        ("a flat stretch at the target", curve(300).round(1), int(rng.integers(3, 9)) / 10),
-        ("a target out of reach", curve(50), 0.96),
-        ("only all the lists will do", np.append(curve(int(rng.integers(30, 900))), 1), 0.99),
-        ("a single list", curve(1), 0.05),
-    ]:
-        yield Case(about, recalls=recalls, target=target, expected=REFERENCE)
+    def case(about: str, recalls: np.ndarray, target: float, criterion: str = EDGES) -> Case:
+        return Case(about, recalls=recalls, target=target, expected=REFERENCE, criterion=criterion)
+
+    # Each of these leads a search another way, so that a slip in any of its steps shows.
+    recalls = curve(12)
+    for target in (recalls[1:-2] + recalls[2:-1]) / 2:
+        yield case("a target between two recalls", recalls, target, IDEA)
+    many = curve(1024)
+    for first in (rng.integers(40, 400), rng.integers(600, 990)):
+        yield case("many lists", many, many[first : first + 2].mean(), IDEA)
+    yield case("a target that is met exactly", recalls, recalls[rng.integers(2, 10)])
+    yield case("a target that is missed by a hair", recalls, recalls[rng.integers(2, 9)] + 1e-9)
+    yield case("a flat stretch at the target", curve(300).round(1), int(rng.integers(3, 9)) / 10)
+    yield case("a target out of reach", curve(50), 0.96)
+    yield case("only all the lists will do", np.append(curve(1023), 1), 1.0)
+    yield case("one list is enough", many, many[0])
+    yield case("a target and recalls of 0", np.append(np.zeros(5), curve(9)), 0.0)
+    yield case("recalls that start at 0", np.append(np.zeros(40), curve(9)), 0.05)
+    yield case("a single list", curve(1), 0.05)
+    yield case("a single list that falls short", curve(1), 0.99)
 
 
-PQ_SHAPES = {
-    "several pieces": (4, 16, 3),
-    "equal sizes": (5, 5, 5),
-    "one piece": (1, 9, 6),
-    "many codewords": (2, 300, 2),
-}
+def _codebooks(draw: Draw) -> np.ndarray:
+    codewords = Reals("c", "m", "s")(draw)
+    return codewords.transpose(1, 0, 2).copy()
 
 
 def pq_encode(rng: np.random.Generator) -> Iterator[Case]:
-    for about, (m, c, s) in PQ_SHAPES.items():
-        vectors, codebooks = rng.normal(size=(30, m * s)), rng.normal(size=(m, c, s))
-        yield Case(about, vectors=vectors, codebooks=codebooks, expected=REFERENCE)
+    arguments = {"vectors": Reals("n", "m * s"), "codebooks": Computed(_codebooks)}
+    yield from drawn(rng, PIECES | {"n": Size(40)}, arguments)
+    codebooks = rng.normal(size=(4, 4, 4))
+    vectors = codebooks[np.arange(4), rng.integers(4, size=(4, 4))].reshape(4, 16)
+    about = "equal sizes, and pieces that are codewords"
+    yield Case(about, vectors=vectors, codebooks=codebooks, expected=REFERENCE, criterion=EDGES)
 
 
 def pq_distances(rng: np.random.Generator) -> Iterator[Case]:
-    for about, (m, c, s) in PQ_SHAPES.items():
-        yield Case(
-            about,
-            query=rng.normal(size=m * s),
-            codes=rng.integers(c, size=(30, m)),
-            codebooks=rng.normal(size=(m, c, s)),
-            expected=REFERENCE,
-        )
+    arguments = {
+        "query": Reals("m * s"),
+        "codes": Indices("n", "m", below="c"),
+        "codebooks": Computed(_codebooks),
+    }
+    yield from drawn(rng, PIECES, arguments)
+    near, query = _at_the_query(rng, 200)
+    inputs = {"query": query, "codes": np.arange(200)[:, None], "codebooks": near[None]}
+    yield Case(
+        "vectors that all but equal the query", **inputs, expected=REFERENCE, criterion=EDGES
+    )

@@ -1,6 +1,7 @@
 import bisect
 import heapq
 import math
+import time
 import timeit
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from tests.answers.registry import ready_made, right, wrong
+from tests.answers.registry import earns, ready_made, right, wrong
 
 
 def ranked(distances, k):
@@ -175,6 +176,9 @@ def squared_in_lists(*inputs):
     return np.square(distances), indices
 
 
+wrong("search_ivf", "only_indices")(lambda *inputs: with_lists(*inputs)[1])
+wrong("find_top_k_nn", "only_indices")(lambda *inputs: with_a_heap(*inputs)[1])
+wrong("search_ivf", "unsorted")(lambda *inputs: [part[::-1] for part in with_lists(*inputs)])
 wrong("search_ivf", "swapped")(lambda *inputs: with_lists(*inputs)[::-1])
 
 
@@ -215,6 +219,7 @@ def one_by_one(recall_of, n_lists, target):
 for slip, answer in {
     "strict": lambda *inputs: with_bisect(*inputs, find=bisect.bisect_right),
     "one_short": lambda *inputs: (found := with_bisect(*inputs)) and found - 1,
+    "one_over": lambda *inputs: (found := with_bisect(*inputs)) and found + 1,
     "unreachable": lambda *inputs: with_bisect(*inputs) or inputs[1],
 }.items():
     wrong("choose_nprobe", slip)(answer)
@@ -245,7 +250,7 @@ for slip, answer in {
     wrong("pq_encode", slip)(answer)
 
 
-wrong("pq_encode")(lambda *inputs: with_cdist(*inputs).to_numpy(float))
+wrong("pq_encode", "floats")(lambda *inputs: with_cdist(*inputs).to_numpy(float))
 
 
 def rebuilt(codes, codebooks):
@@ -270,3 +275,59 @@ def symmetric(query, codes, codebooks):
 
 
 wrong("pq_distances", "squared")(lambda *inputs: np.square(by_rebuilding(*inputs)))
+
+
+@right("find_top_k_nn")
+def in_single_precision(vectors, query, k=5):
+    return with_dot_products(vectors.astype("float32"), query.astype("float32"), k)
+
+
+right("pq_encode")(lambda *inputs: with_cdist(*(part.astype("float32") for part in inputs)))
+right("pq_distances")(
+    lambda q, codes, books: by_rebuilding(q.astype("float32"), codes, books.astype("float32"))
+)
+
+
+@earns("find_top_k_nn", 0.75)
+def with_a_root_of_less_than_nothing(vectors, query, k=5):
+    return ranked(np.sqrt((vectors**2).sum(axis=1) - 2 * vectors @ query + query @ query), k)
+
+
+@earns("search_ivf", 0.75)
+def filed_by_distance(*inputs):
+    found = dict(zip(*with_lists(*inputs), strict=True))
+    return list(found), list(found.values())
+
+
+@earns("search_ivf", 0.75)
+def without_a_distance_of_zero(*inputs):
+    distances, indices = map(np.array, with_lists(*inputs))
+    return distances[distances > 0], indices[distances > 0].astype(int)
+
+
+@earns("compare_searches", 5 / 6)
+def with_one_timer(searches, vectors, queries, exact):
+    rows, start = {}, time.perf_counter()
+    for name, search in searches.items():
+        _, found = search(queries, exact.shape[1])
+        true = np.take_along_axis(cdist(queries, vectors), found, axis=1)
+        rows[name] = [
+            1000 * (time.perf_counter() - start),
+            true[found >= 0].mean(),
+            with_sets(exact, found),
+        ]
+    return pd.DataFrame(rows, ["latency_ms", "mean_distance", "recall"]).T
+
+
+earns("compare_searches", 5 / 6)(comparison(lambda true, claimed: true.mean(), unit=1e6))
+earns("compare_searches", 5 / 6)(lambda *inputs: with_one_timer(*inputs).assign(latency_ms=999))
+earns("search_ivf", 0.75)(squared_in_lists)
+earns("search_ivf", 0.5)(within_the_candidates)
+earns("search_ivf", 0)(everything)
+earns("pq_encode", 0.75)(lambda *inputs: with_cdist(*inputs).to_numpy(float))
+earns("pq_encode", 0.75)(lambda *inputs: with_cdist(*inputs).to_numpy().T)
+earns("pq_distances", 0.75)(lambda *inputs: np.square(by_rebuilding(*inputs)))
+earns("recall_at_k", 0.75)(lambda *inputs: 100 * with_sets(*inputs))
+earns("recall_at_k", 0.75)(lambda *inputs: round(with_sets(*inputs), 2))
+earns("choose_nprobe", 0.5)(lambda *inputs: (found := with_bisect(*inputs)) and found + 1)
+earns("choose_nprobe", 0)(lambda recall_of, n_lists, target: n_lists)

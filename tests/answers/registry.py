@@ -8,6 +8,7 @@ from course_utils.exercises import chapter_of
 RIGHT = defaultdict(list)
 WRONG = defaultdict(list)
 READY_MADE = defaultdict(list)
+EARNS = defaultdict(list)
 LIBRARY_CALLS = set()
 
 
@@ -27,6 +28,11 @@ def right(name):
 def wrong(name, mistake=None):
     """A wrong answer that shows the known `mistake`, or with None one that shows none."""
     return _register(WRONG, name, mistake)
+
+
+def earns(name, share):
+    """An imperfect answer, and the share of the points that it earns under every seed."""
+    return _register(EARNS, name, share)
 
 
 def ready_made(name):

@@ -3,9 +3,13 @@
 import inspect
 import pickle
 
+import numpy as np
 import pytest
 
+from course_utils.checking import EDGES, FORM, IDEA
 from course_utils.checking.calling import outcome
+from course_utils.checking.crediting import credit_for
+from course_utils.checking.form import FORM_SLIPS
 from course_utils.checking.judging import judge_case, try_answer, try_cases
 from course_utils.exercises import all_exercises, chapters
 from course_utils.hidden import hidden_cases
@@ -75,23 +79,69 @@ def test_right_answers_pass_the_hidden_checks_on_many_seeds(exercise, many_seeds
 def test_each_known_mistake_is_caught_and_named(exercise):
     known = {mistake.name for mistake in exercise.mistakes}
     assert len(known) >= (1 if exercise.name in registry.LIBRARY_CALLS else 3)
-    assert {name for _, name in registry.WRONG[exercise.name]} - {None} == known
+    shown = {name for _, name in registry.WRONG[exercise.name]} - {None}
+    assert known <= shown <= known | {slip.name for slip in FORM_SLIPS}
     for answer, name in registry.WRONG[exercise.name]:
         verdict = try_answer(exercise, answer)
         assert verdict.status in ("failed", "error"), answer.__name__
         assert verdict.mistake == name, f"{answer.__name__}: {verdict.message}"
 
 
+def test_the_criteria_add_up_and_each_has_its_cases(exercise):
+    if exercise.standing:
+        return
+    names = [criterion.name for criterion in exercise.criteria]
+    assert names[0] == IDEA and {EDGES, FORM} < set(names)
+    assert sum(criterion.weight for criterion in exercise.criteria) == pytest.approx(1)
+    assert {case.criterion for case in hidden_cases(exercise, 0)} >= set(names) - {FORM}
+
+
 @pytest.mark.slow
-def test_wrong_answers_fail_the_hidden_checks_too(exercise, many_seeds):
-    for seed in range(max(1, many_seeds // (24 if exercise.slow else 8))):
-        cases = hidden_cases(exercise, seed)
+def test_a_wrong_answer_earns_the_same_under_every_seed(exercise, many_seeds):
+    seeds = range(max(2, many_seeds // (12 if exercise.slow else 4)))
+    drawn = [hidden_cases(exercise, seed) for seed in seeds]
+    if exercise.standing:
         for answer, _ in registry.WRONG[exercise.name]:
-            judged = (
-                judge_case(exercise, case, outcome(exercise, answer, case.inputs.values()))
-                for case in cases
-            )
-            assert any(judged), f"{answer.__name__}, {seed=}"
+            assert try_cases(exercise, answer, drawn[0]).status != "passed", answer.__name__
+        return
+    costs = {mistake.name: mistake.cost for mistake in exercise.mistakes}
+    expected = [
+        (answer, name, None if costs.get(name) is None else 1 - costs[name])
+        for answer, name in registry.WRONG[exercise.name]
+    ]
+    expected += [(answer, None, share) for answer, share in registry.EARNS[exercise.name]]
+    assert registry.EARNS[exercise.name], "register a subtly wrong answer, and a slip of form"
+    for answer, name, share in expected:
+        where = f"{name or answer.__name__}, line {answer.__code__.co_firstlineno}"
+        credits = [credit_for(exercise, answer, cases) for cases in drawn]
+        shares = {credit.share for credit in credits}
+        assert len(shares) == 1 and max(shares) < 1, f"{where}: {shares}"
+        assert share is None or min(shares) == pytest.approx(share, abs=1e-3), where
+        for credit in credits:
+            by_hidden = any(finding.failures for finding in credit.findings)
+            assert by_hidden or (credit.mistake and credit.mistake.mends), f"{where}: only visible"
+
+
+def zeros_like(value):
+    if isinstance(value, tuple):
+        return tuple(map(zeros_like, value))
+    return np.zeros_like(value) if isinstance(value, np.ndarray | list | float | int) else value
+
+
+@pytest.mark.slow
+def test_an_answer_without_the_idea_earns_nothing_and_is_blamed_for_no_mistake(exercise):
+    if exercise.standing:
+        return
+    solution = reference(exercise)
+    first = outcome(exercise, solution, next(iter(exercise.cases())).inputs.values())
+
+    def zeros(*inputs):
+        result = solution(*inputs)
+        return zeros_like(result) if isinstance(result, tuple | np.ndarray | float | int) else []
+
+    for answer in [zeros, lambda *_: None, *([] if exercise.driver else [lambda *_: first])]:
+        credit = credit_for(exercise, answer, hidden_cases(exercise, 0))
+        assert (credit.share, credit.mistake) == (0, None), answer.__name__
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """Recall, the comparison of searches, and the choice of a setting."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -15,12 +16,14 @@ from course_utils.checking import (
     as_frame,
     as_number,
     close,
+    criteria,
     gives,
     require,
 )
 
 MAX_EXPERIMENTS = 25
-SEARCH_MS = 4
+#: How long a search sleeps; and one whose name starts with "slow".
+SEARCH_MS, SLOW_SEARCH_MS = 1, 12
 
 
 def recall_cases() -> Iterator[Case]:
@@ -63,6 +66,11 @@ RECALL_AT_K = Exercise(
     ],
     cases=recall_cases,
     judge=judge_recall,
+    criteria=criteria(
+        idea="Averages, over the queries, the share of the true neighbours that were found.",
+        edges="Counts padding as a miss, and an index that was found twice once.",
+        form="Returns one number, from 0 to 1.",
+    ),
     mistakes=[
         Mistake(name, advice, gives(name))
         for name, advice in {
@@ -88,22 +96,63 @@ def run_comparison(
     exact: np.ndarray,
 ) -> Any:
     """Hand the answer searches that return the given indices and claim a distance of 0."""
-    row_of = {tuple(query): row for row, query in enumerate(queries)}
+    all_queries = queries.copy()
+    calls: list[tuple[str, float, float]] = []
 
-    def search_for(indices: np.ndarray) -> Callable[..., tuple[np.ndarray, np.ndarray]]:
+    def search_for(name: str, indices: np.ndarray) -> Callable[..., tuple[np.ndarray, np.ndarray]]:
         def search(queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
             if np.ndim(queries) != 2:
                 raise ValueError("search takes a 2-D array, with one query a row")
             if k != exact.shape[1]:
                 raise ValueError(f"k should be the width of `exact`, which is {exact.shape[1]}")
-            time.sleep(SEARCH_MS / 1000)
-            found = indices[[row_of[tuple(query)] for query in queries]]
+            start = time.perf_counter()
+            time.sleep((SLOW_SEARCH_MS if name.startswith("slow") else SEARCH_MS) / 1000)
+            found = indices[[_row_of(query, all_queries) for query in queries]]
+            calls.append((name, start, time.perf_counter()))
             return np.zeros(found.shape), found
 
         return search
 
-    searches = {name: search_for(indices) for name, indices in indices_returned.items()}
-    return answer(searches, vectors, queries, exact)
+    searches = {name: search_for(name, indices) for name, indices in indices_returned.items()}
+    began = time.perf_counter()
+    table = answer(searches, vectors, queries, exact)
+    return _with_latency_judged(table, _possible_ms(calls, began, time.perf_counter()))
+
+
+def _row_of(query: np.ndarray, queries: np.ndarray) -> int:
+    return int(abs(queries - query).sum(axis=1).argmin())
+
+
+def _possible_ms(
+    calls: list[tuple[str, float, float]], began: float, ended: float
+) -> dict[str, tuple[float, float]]:
+    """For each search, the least and the most that a timer around its calls can have shown.
+
+    The most is the gap between the other searches' calls, so a busy machine fails nobody.
+    """
+    bounds = {}
+    for name in {name for name, _, _ in calls}:
+        own = [(start, end) for other, start, end in calls if other == name]
+        before = [end for other, _, end in calls if other != name and end <= own[0][0]]
+        after = [start for other, start, _ in calls if other != name and start >= own[-1][1]]
+        longest = min(after, default=ended) - max(before, default=began)
+        bounds[name] = 1000 * min(end - start for start, end in own), 1000 * longest
+    return bounds
+
+
+def _with_latency_judged(table: Any, bounds: dict[str, tuple[float, float]]) -> Any:
+    """The table, with a column that says of each row whether it has its search's time."""
+    if not isinstance(table, pd.DataFrame) or "latency_ms" not in table:
+        return table
+    # Rounding to whole milliseconds is no fault.
+    rows = zip(table.index, table["latency_ms"], strict=True)
+    return table.assign(
+        latency_is=[
+            "too small" if ms < 0.5 * low else "too large" if ms > high + 0.5 else "right"
+            for name, ms in rows
+            for low, high in [bounds.get(name, (0, math.inf))]
+        ]
+    )
 
 
 def comparison_cases() -> Iterator[Case]:
@@ -127,19 +176,29 @@ def comparison_cases() -> Iterator[Case]:
         expected=pd.DataFrame([[3.0, 0.75]], ["short"], columns),
         facts={"padding": [4.75], "mean_of_means": [2.75]},
     )
+    yield Case(
+        "a slow search and then a quick one, each to be timed by itself",
+        indices_returned=dict.fromkeys(("slow", "quick"), data["exact"]),
+        **data,
+        expected=pd.DataFrame([[2.5, 1.0], [2.5, 1.0]], ["slow", "quick"], columns),
+        criterion="latency",
+    )
 
 
 def judge_comparison(case: Case, result: Any) -> None:
     table = as_frame(result, ["latency_ms", "mean_distance", "recall"])
     names = list(case.expected.index)
     require(sorted(map(str, table.index)) == sorted(names), "The index should be the names.")
-    latency = as_array(table["latency_ms"], (None,), "latency_ms")
-    # Only the unit is judged: however slow the machine, a call cannot take less than its sleep.
-    require(
-        (latency > 0.75 * SEARCH_MS).all(),
-        f"Each of these searches takes at least {SEARCH_MS} ms a call, so latency_ms is too small. "
-        "Is it in seconds, or for one query?",
-    )
+    as_array(table["latency_ms"], (None,), "latency_ms")
+    if case.criterion == "latency":
+        wrong = set(table.get("latency_is", ())) - {"right"}
+        require(
+            "too small" not in wrong, "latency_ms is too small. Is it in seconds, or for one query?"
+        )
+        require(
+            not wrong,
+            "latency_ms is too large. Start the timer anew for each search, and give milliseconds.",
+        )
     order = [list(table.index).index(name) for name in names]
     for column in ("mean_distance", "recall"):
         values = as_array(table[column], (None,), column)[order]
@@ -163,6 +222,12 @@ COMPARE_SEARCHES = Exercise(
     ],
     cases=comparison_cases,
     judge=judge_comparison,
+    criteria=criteria(
+        idea="Gives each search's recall, and the true mean distance to what it found.",
+        latency="Times each search by itself, in milliseconds for one call with all the queries.",
+        edges="Leaves padding out of the mean, and counts an index that was found twice once.",
+        form="Returns a frame with the names as its index, and the three columns.",
+    ),
     mistakes=[
         Mistake(name, advice, _mean_distance_shows(name))
         for name, advice in {
@@ -239,6 +304,11 @@ CHOOSE_NPROBE = Exercise(
     ],
     cases=choice_cases,
     judge=judge_choice,
+    criteria=criteria(
+        idea="Finds the smallest nprobe that reaches the target, within 25 experiments.",
+        edges="Copes with a target that is met exactly, met at either end, or out of reach.",
+        form="Returns that nprobe as a number, counting from 1.",
+    ),
     mistakes=[
         Mistake(
             "stuck",
@@ -249,6 +319,7 @@ CHOOSE_NPROBE = Exercise(
             "scan",
             "this tries too many settings. Halve the range with each call: a binary search.",
             lambda case, result: result.kind == "TooManyExperiments",
+            cost=0.75,
         ),
         Mistake(
             "strict",
@@ -270,6 +341,13 @@ CHOOSE_NPROBE = Exercise(
             "one_short",
             "this is the last setting that falls short: return the first that does not.",
             lambda case, result: result == case.expected - 1,
+            cost=0.5,
+        ),
+        Mistake(
+            "one_over",
+            "this is one more than the smallest nprobe that reaches the target.",
+            lambda case, result: result == case.expected + 1,
+            cost=0.5,
         ),
         Mistake(
             "unreachable",

@@ -11,10 +11,11 @@ from course_utils.checking import (
     Mistake,
     as_array,
     as_indices,
-    close,
+    criteria,
     gives,
     require,
 )
+from course_utils.exercises.ann.searching import close_distances
 
 CODEBOOKS = np.array([[[0.0, 0], [3, 4], [9, 0]], [[0, 12], [0, 0], [8, 6]]])
 
@@ -61,7 +62,8 @@ def judge_encoding(case: Case, result: Any) -> None:
         rebuilt = np.hstack([book[code] for book, code in zip(codebooks, codes.T, strict=True)])
         return np.square(vectors - rebuilt).sum(axis=1)
 
-    worse = np.flatnonzero(squared_error(codes) > squared_error(case.expected) + 1e-5)
+    slack = 2e-6 * np.square(vectors).sum(axis=1).max()  # For single precision.
+    worse = np.flatnonzero(squared_error(codes) > squared_error(case.expected) * 1.00001 + slack)
     require(not worse.size, f"A piece has a nearer codeword, in the rows {worse[:5].tolist()}.")
 
 
@@ -77,6 +79,11 @@ PQ_ENCODE = Exercise(
     ],
     cases=encoding_cases,
     judge=judge_encoding,
+    criteria=criteria(
+        idea="Gives each piece of each vector the number of its nearest codeword.",
+        edges="Copes with ties, a single piece, hundreds of codewords, and values of any size.",
+        form="Returns an array of integers, with a row for each vector.",
+    ),
     mistakes=[
         Mistake(name, advice, gives(name))
         for name, advice in {
@@ -99,22 +106,22 @@ def distance_cases() -> Iterator[Case]:
         codes=np.array([[1, 1], [2, 1], [1, 0]]),
         codebooks=CODEBOOKS,
         expected=np.array([13.0, 15, 5]),
-        facts={"squared": [169, 225, 25], "added_roots": [17, 21, 5]},
+        facts={"added_roots": [17, 21, 5]},
     )
     yield Case(
         "a query that is no codeword",
         query=np.array([3.0, 0, 0, 4]),
-        codes=np.array([[0, 1]]),
+        codes=np.array([[0, 1], [1, 1]]),
         codebooks=CODEBOOKS,
-        expected=np.array([5.0]),
-        facts={"compressed_query": [0]},
+        expected=np.array([5.0, 32**0.5]),
+        facts={"compressed_query": [0, 5]},
     )
 
 
 def judge_distances(case: Case, result: Any) -> None:
     distances = as_array(result, (len(case["codes"]),))
     require(
-        close(distances, case.expected, rtol=1e-4, atol=1e-4),
+        close_distances(distances, case.expected, case["query"], case["codebooks"]),
         "These are not the distances from the query to the rebuilt vectors.",
     )
 
@@ -131,13 +138,27 @@ PQ_DISTANCES = Exercise(
     ],
     cases=distance_cases,
     judge=judge_distances,
+    criteria=criteria(
+        idea="Adds up the squared distances from the query's pieces to each vector's codewords.",
+        edges="Copes with a distance of 0, a single piece, and values of any size.",
+        form="Returns one Euclidean distance for each vector, not its square.",
+    ),
     mistakes=[
-        Mistake(name, advice, gives(name))
-        for name, advice in {
-            "squared": "these distances are squared: take the root of each sum.",
-            "added_roots": "the pieces' distances were added, but only their squares add up.",
-            "compressed_query": "the query was replaced by its nearest codewords: use it as it is.",
-        }.items()
+        Mistake(
+            "squared",
+            "these distances are squared: take the root of each sum.",
+            mends=lambda case, result: [np.sqrt(result)],
+        ),
+        Mistake(
+            "added_roots",
+            "the pieces' distances were added, but only their squares add up.",
+            gives("added_roots"),
+        ),
+        Mistake(
+            "compressed_query",
+            "the query was replaced by its nearest codewords: use it as it is.",
+            gives("compressed_query"),
+        ),
     ],
     off_limits=("faiss",),
 )

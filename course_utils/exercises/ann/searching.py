@@ -13,6 +13,7 @@ from course_utils.checking import (
     as_indices,
     as_parts,
     close,
+    criteria,
     require,
 )
 
@@ -23,14 +24,23 @@ READY_MADE = (
     "scipy.spatial.cKDTree",
     "course_utils.ann",
 )
-# Loose enough for an answer that works in single precision.
-TOLERANCE = {"rtol": 1e-4, "atol": 1e-4}
+NEIGHBOURS_FORM = "Returns (distances, indices): Euclidean distances, and row numbers as integers."
 
 POINTS = np.array([[7.0, 9], [1, 3], [13, 6], [4, 5], [1, 1.5], [-5, 1], [1, -2], [10, 13]])
 
 
 def _true_distances(case: Case, indices: Any) -> np.ndarray:
     return np.hypot.reduce(case["vectors"][np.asarray(indices, int)] - case["query"], 1, initial=0)
+
+
+def _all_distances(case: Case) -> np.ndarray:
+    return np.sort(_true_distances(case, range(len(case["vectors"]))))
+
+
+def close_distances(actual: Any, expected: Any, *points: np.ndarray) -> bool:
+    """Loose enough for single precision, where a square's error grows with the points' lengths."""
+    scale = max(np.square(some).sum(axis=-1).max() for some in points)
+    return close(np.multiply(actual, np.abs(actual)), np.square(expected), 2e-5, 2e-6 * scale)
 
 
 def judge_neighbours(case: Case, result: Any) -> None:
@@ -42,23 +52,39 @@ def judge_neighbours(case: Case, result: Any) -> None:
     in_range = (indices >= 0) & (indices < len(case["vectors"]))
     require(in_range.all(), "The indices should be row numbers of `vectors`.")
     require(len(set(indices)) == len(indices), "No row should be returned twice.")
+    points = case["vectors"], case["query"]
     require(
-        close(distances, _true_distances(case, indices), **TOLERANCE),
+        close_distances(distances, _true_distances(case, indices), *points),
         "These are not the Euclidean distances from the query to the rows that you returned.",
     )
-    require((np.diff(distances) > -1e-4).all(), "The distances should be in ascending order.")
-    require(close(distances, case.expected[0], **TOLERANCE), "These are not the rows asked for.")
+    is_sorted = close_distances(distances, np.sort(distances), *points)
+    require(is_sorted, "The distances should be in ascending order.")
+    require(
+        close_distances(distances, case.expected[0], *points), "These are not the rows asked for."
+    )
 
 
 SQUARED = Mistake(
     "squared",
     "these distances are squared: take the root.",
-    lambda case, result: close(result[0], np.square(case.expected[0])),
+    mends=lambda case, result: [(np.sqrt(result[0]), result[1])],
 )
 SWAPPED = Mistake(
     "swapped",
     "the indices come first here: return (distances, indices).",
-    lambda case, result: close(result[1], case.expected[0]),
+    mends=lambda case, result: [result[::-1]],
+)
+UNSORTED = Mistake(
+    "unsorted",
+    "these are the right rows, but not in order of distance. np.argpartition, for one, "
+    "does not sort the rows that it picks.",
+    mends=lambda case, result: [[np.take(part, np.argsort(result[0])) for part in result]],
+)
+ONLY_INDICES = Mistake(
+    "only_indices",
+    "these are the right rows, but their distances are missing: return (distances, indices).",
+    mends=lambda case, result: [(_true_distances(case, result), result)],
+    cost=0.5,
 )
 
 
@@ -114,18 +140,16 @@ FIND_TOP_K_NN = Exercise(
     ],
     cases=nearest_cases,
     judge=judge_neighbours,
+    criteria=criteria(
+        idea="Finds the k rows nearest to the query, by Euclidean distance.",
+        edges="Copes with ties, a row equal to the query, any k, and values of any size.",
+        form=NEIGHBOURS_FORM,
+    ),
     mistakes=[
         SQUARED,
         SWAPPED,
-        Mistake(
-            "unsorted",
-            "these are the right rows, but not in order of distance. np.argpartition, for one, "
-            "does not sort the rows that it picks.",
-            lambda case, result: (
-                close(result[0], _true_distances(case, result[1]))
-                and close(np.sort(result[0]), case.expected[0])
-            ),
-        ),
+        UNSORTED,
+        ONLY_INDICES,
         Mistake(
             "unpaired",
             "the indices are right, but these distances are not theirs: index by them.",
@@ -133,20 +157,20 @@ FIND_TOP_K_NN = Exercise(
                 close(result[1], case.expected[1])
                 and close(result[0], _true_distances(case, range(len(result[1]))))
             ),
+            cost=0.5,
         ),
         Mistake(
             "farthest",
             "these are the farthest rows: keep the smallest distances.",
-            lambda case, result: (
-                len(result[0]) == len(case.expected[0]) < len(case["vectors"]) / 2
-                and close(result[0], _true_distances(case, result[1]))
-                and close(max(result[0]), _true_distances(case, range(len(case["vectors"]))).max())
+            lambda case, result: close(
+                np.sort(result[0]), _all_distances(case)[-case.get("k", 5) :]
             ),
         ),
         Mistake(
             "skips_itself",
-            "the row that equals the query was left out, but it counts, at distance 0.",
-            lambda case, result: case.expected[0][0] == 0 and close(result[0], [3, 3, 7]),
+            "the nearest row was left out. Even one that equals the query counts, at distance 0.",
+            lambda case, result: close(result[0], _all_distances(case)[1 : case.get("k", 5) + 1]),
+            cost=0.5,
         ),
         Mistake(
             "manhattan",
@@ -156,11 +180,12 @@ FIND_TOP_K_NN = Exercise(
                 not close(result[0], _true_distances(case, result[1]))
                 and close(result[0], abs(case["vectors"][result[1]] - case["query"]).sum(axis=1))
             ),
+            cost=0.75,
         ),
         Mistake(
             "k_exceeds_n",
             "there are fewer than k rows here: ask for min(k, n) neighbours.",
-            lambda case, result: case["k"] > len(case["vectors"]) and "kth" in result.message,
+            lambda case, result: "kth" in result.message,
         ),
     ],
     off_limits=READY_MADE,
@@ -181,7 +206,6 @@ def ivf_cases() -> Iterator[Case]:
         k=2,
         nprobe=1,
         expected=([1.0, 3.0], [5, 3]),
-        facts=[2, 1],
     )
     yield Case(
         "two lists are opened",
@@ -190,6 +214,7 @@ def ivf_cases() -> Iterator[Case]:
         k=4,
         nprobe=2,
         expected=([1.0, 2.0, 3.0, 4.0], [5, 2, 3, 1]),
+        facts={"one_list": [1, 3, 4]},
     )
     yield Case(
         "k and nprobe left at their defaults, and the list holds fewer than k",
@@ -207,13 +232,20 @@ def ivf_cases() -> Iterator[Case]:
     )
 
 
-def judge_ivf(case: Case, result: Any) -> None:
-    judge_neighbours(case, result)
+def _is_opened(case: Case) -> np.ndarray:
     to_centroids = np.hypot.reduce(case["centroids"] - case["query"], 1, initial=0)
     nearer_lists = (to_centroids < to_centroids[:, None]).sum(axis=1)
-    lists = case["assignments"][np.asarray(result[1], int)]
+    return nearer_lists[case["assignments"]] < case.get("nprobe", 1)
+
+
+def _among_candidates(case: Case, rows: Any) -> np.ndarray:
+    return _is_opened(case).cumsum()[np.asarray(rows, int)] - 1
+
+
+def judge_ivf(case: Case, result: Any) -> None:
+    judge_neighbours(case, result)
     require(
-        (nearer_lists[lists] < case.get("nprobe", 1)).all(),
+        _is_opened(case)[np.asarray(result[1], int)].all(),
         "One of these rows is in a list that should have stayed closed.",
     )
 
@@ -232,27 +264,36 @@ SEARCH_IVF = Exercise(
     ],
     cases=ivf_cases,
     judge=judge_ivf,
+    criteria=criteria(
+        idea="Opens the nprobe nearest lists, and finds the k nearest vectors in those alone.",
+        edges="Copes with empty lists, too few vectors, ties, and a vector equal to the query.",
+        form=NEIGHBOURS_FORM,
+    ),
     mistakes=[
         SQUARED,
         SWAPPED,
+        UNSORTED,
+        ONLY_INDICES,
         Mistake(
             "local_indices",
             "the distances are right, but the indices count within the candidates: map them "
             "back to row numbers of `vectors`.",
             lambda case, result: (
-                close(result[0], case.expected[0]) and close(result[1], case.facts)
+                close(result[0], case.expected[0])
+                and close(result[1], _among_candidates(case, case.expected[1]))
             ),
+            cost=0.5,
         ),
         Mistake(
             "all_lists",
             "this searches more lists than nprobe. An inverted file misses what lies in a closed "
             "list, and here so should you.",
-            lambda case, result: case["nprobe"] == 1 and close(result[0], [1, 2]),
+            lambda case, result: close(result[0], _all_distances(case)[: case.get("k", 5)]),
         ),
         Mistake(
             "one_list",
             "only the nearest list was searched: open nprobe of them, and pool their vectors.",
-            lambda case, result: case["nprobe"] == 2 and close(result[0], [1, 3, 4]),
+            lambda case, result: close(result[0], case.facts["one_list"]),
         ),
     ],
     off_limits=READY_MADE,

@@ -18,7 +18,7 @@ from course_utils.grading.reporting.names import (
 )
 from course_utils.grading.reporting.text import without_apostrophes
 from course_utils.grading.roster import Roster, as_number, read_roster
-from course_utils.grading.scoring import Outcome
+from course_utils.grading.scoring import CriterionMark, Outcome
 from course_utils.grading.students import Lms, Student
 
 #: In place of the digest of an answer, which `results.json` lacks.
@@ -152,6 +152,10 @@ def _outcome(mark: dict[str, Any], flag: str) -> Outcome:
         False,
         mark.get("metric"),
         mark.get("value"),
+        tuple(
+            CriterionMark(**m | {"cases_missed": tuple(m["cases_missed"])})
+            for m in mark.get("criteria", ())
+        ),
     )
 
 

@@ -63,6 +63,11 @@ def as_json(entry: Entry) -> dict[str, Any]:
                 "mistake": outcome.mistake,
                 "optional": exercise.optional,
                 "overridden": overridden,
+                **(
+                    {"criteria": [m._asdict() for m in outcome.criteria]}
+                    if outcome.criteria
+                    else {}
+                ),
                 **({"metric": outcome.metric, "value": outcome.value} if outcome.metric else {}),
             }
             for exercise, outcome, score, max_score, overridden in entry.marks

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from course_utils.checking import Exercise
+from course_utils.checking.form import FORM_SLIPS
 from course_utils.grading.entries import Entry, Place, Submission
 from course_utils.grading.record.term import Term
 from course_utils.grading.students import Student
@@ -29,6 +30,10 @@ class ChapterSummary:
     max_score: float = 0
     scores: list[float] = field(default_factory=list)
     statuses: dict[Exercise, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    #: By exercise and criterion: how many answers met it (True) and missed it (False).
+    criteria: dict[tuple[str, str], Counter[bool | None]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
     mistakes: Counter[tuple[str, str]] = field(default_factory=Counter)
     #: By metric: the values of the open-ended exercise, and whose they are.
     leaders: dict[str, list[tuple[float, Line]]] = field(default_factory=lambda: defaultdict(list))
@@ -83,8 +88,11 @@ class Summary:
         chapter.scores.append(entry.score)
         for exercise, outcome, *_ in entry.marks:
             chapter.statuses[exercise][outcome.status] += 1
-            advice = (m.advice for m in exercise.mistakes if m.name == outcome.mistake)
-            chapter.mistakes.update((exercise.name, text) for text in advice)
+            for criterion in outcome.criteria:
+                chapter.criteria[exercise.name, criterion.text][criterion.is_met] += 1
+            advice = {mistake.name: mistake.advice for mistake in [*FORM_SLIPS, *exercise.mistakes]}
+            if outcome.mistake in advice:
+                chapter.mistakes[exercise.name, advice[outcome.mistake]] += 1
             if outcome.metric and outcome.value is not None:
                 chapter.leaders[outcome.metric].append((outcome.value, self._line(entry)))
 
