@@ -18,6 +18,7 @@ from course_utils.grading.marker import Marker, usable_cores
 from course_utils.grading.memory import folders_memory
 from course_utils.grading.record import setups, storing, updating
 from course_utils.grading.record.changes import Changes, compare, states
+from course_utils.grading.record.groups import for_members, regroup
 from course_utils.grading.record.settling import settle
 from course_utils.grading.reporting.imports import require_column
 from course_utils.grading.reporting.outputs import stage_outputs
@@ -123,7 +124,9 @@ def grade(
             )
 
         entries, n_run = run_bundles(bundles(intake.students, assigned), settings, new_marker)
-        seen, about_updates = updating.take_in(term, entries, assigned)
+        if intake.roster:
+            regroup(term, assigned, intake.roster, is_fresh=bool(roster or groups))
+        seen, about_updates = updating.take_in(term, for_members(entries, intake.members), assigned)
         touched |= {*assigned, *(entry.chapter for entry in entries)}
         warnings += about_updates + settle(term, touched, settings, seen)
         warnings += version_warnings() if entries else []

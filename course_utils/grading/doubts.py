@@ -35,6 +35,8 @@ def surroundings_doubt(answer: Answer, trial: Trial, passes_visible: bool) -> st
         return f"may need `{magic.text}` in {magic.place}, which the grader does not run"
     if kinds.intersection(_REFUSALS) or _REFUSAL_TEXT.search(said):
         return "needs a file, the network or a system call that answers do not have here"
+    if re.search("CUDA|NVIDIA", said):
+        return "needs a GPU, which answers do not have here"
     if changed := _changed_libraries(kinds, said, code):
         return f"ran on {', '.join(changed)}"
     if answer.passed_in_notebook and not passes_visible:

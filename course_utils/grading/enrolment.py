@@ -6,35 +6,41 @@ from collections.abc import Collection
 
 from course_utils.grading.layouts.words import is_group
 from course_utils.grading.roster import Roster
-from course_utils.grading.students import Class, Student, may_be_same, squeezed
+from course_utils.grading.students import Student, may_be_same, squeezed
 
 # In any language, Moodle says how late in days, hours or minutes, and gives dates with a year.
 _DURATION = re.compile(r"(?<![\w:.,])\d{1,3} ?[^\W\d]")
 _DATE = re.compile(r"\d{4}|\d:\d\d|@")
 
 
-def enrolled(students: Class, roster: Roster | None) -> tuple[Class, list[str]]:
-    """The class with the roster's names and each group's members, and warnings."""
-    in_moodle = [student for student in students if student.lms == "moodle"]
+#: For each sender of work, the students who are graded on it.
+Members = dict[Student, list[Student]]
+
+
+def members_of(senders: Collection[Student], roster: Roster | None) -> Members:
+    """A group's members, or else the sender alone, under the roster's names."""
+    in_moodle = [sender for sender in senders if sender.lms == "moodle"]
     if roster and roster.lms == "moodle":
         teams = _moodle_teams(in_moodle, roster)
+        are_teams = bool(teams)
     else:
-        teams = _teams(students, roster) if roster else {}
-    warnings = _unknown_groups(students.keys() - teams.keys(), roster)
+        teams = _teams(senders, roster) if roster else {}
+        are_teams = any(is_group(sender.name) or not sender.lms_id for sender in in_moodle)
     # A team's number is no participant's, and only a worksheet tells who is in it.
-    are_teams = any(teams.get(one) or not one.lms_id for one in in_moodle) or _seem_teams(
-        in_moodle, roster
-    )
+    unknown = {one: [one._replace(lms_id="")] for one in in_moodle if are_teams}
+    found = {sender: [sender] for sender in senders} | unknown | teams
+    return {sender: [_as_listed(one, roster) for one in own] for sender, own in found.items()}
 
-    found: Class = defaultdict(list)
-    for student, own in students.items():
-        members = teams.get(student) or [student]
-        if student.lms == "moodle" and are_teams and student not in teams:
-            members = [student._replace(lms_id="")]
-        for member in members:
-            found[_as_listed(member, roster)] += own
-    _require_distinct(found)
-    return dict(found), warnings
+
+def require_one_sender_each(members: Members) -> None:
+    senders: dict[tuple[str, str], Student] = {}
+    for sender, own in members.items():
+        for member in own:
+            if (other := senders.setdefault(member.identity, sender)) != sender:
+                raise ValueError(
+                    f"The files of {other.key} and of {sender.key} would both be graded as "
+                    f"{member.key}'s. Take one of them away."
+                )
 
 
 def late_status(roster: Roster, key: str, group: str) -> str:
@@ -73,12 +79,12 @@ def _members(team: Student, groups: dict[str, str], roster: Roster) -> list[Stud
     return [roster.students[key]._replace(group=groups[key]).also_called(team.key) for key in keys]
 
 
-def _teams(students: Class, roster: Roster) -> dict[Student, list[Student]]:
+def _teams(students: Collection[Student], roster: Roster) -> Members:
     possible = (s for s in students if s.lms == roster.lms and (s.lms or not roster.find(s)))
     return {team: found for team in possible if (found := _members(team, roster.groups, roster))}
 
 
-def _moodle_teams(students: list[Student], roster: Roster) -> dict[Student, list[Student]]:
+def _moodle_teams(students: list[Student], roster: Roster) -> Members:
     """In a translated worksheet, the groups are in the column that has the folders' names."""
     names = {squeezed(student.name) for student in students} - {""}
     columns = (
@@ -102,11 +108,12 @@ def require_own_worksheet(
 ) -> None:
     """Refuse the worksheet of another assignment than that of `students`, or else of `recorded`."""
     in_moodle = [student for student in students if student.lms == "moodle"]
+    in_moodle = in_moodle or [student for student in recorded if student.lms == "moodle"]
     if _moodle_teams(in_moodle, roster):
         is_reused = any(number in numbered_elsewhere for number in roster.students)
         evidence = ["its numbers are those of a chapter that was graded before"] * is_reused
     else:
-        evidence = _mismatches(in_moodle or [s for s in recorded if s.lms == "moodle"], roster)
+        evidence = _mismatches(in_moodle, roster)
     if evidence:
         raise ValueError(
             f"The worksheet is not this assignment's: {evidence[0]}. Moodle numbers the students "
@@ -140,12 +147,10 @@ def _mismatches(students: list[Student], roster: Roster) -> list[str]:
     return found
 
 
-def _seem_teams(in_moodle: list[Student], roster: Roster | None) -> bool:
-    has_worksheet = roster is not None and roster.lms == "moodle"
-    return not has_worksheet and any(is_group(student.name) for student in in_moodle)
+def unknown_groups(members: Members, roster: Roster | None) -> list[str]:
+    """A warning, if some of Canvas's files seem to be of groups whose members are not known."""
+    students = [sender for sender, own in members.items() if not own[0].group]
 
-
-def _unknown_groups(students: Collection[Student], roster: Roster | None) -> list[str]:
     def seems_a_group(student: Student) -> bool:
         if roster and student.lms_id in roster.students:
             return not may_be_same(student.name, roster.students[student.lms_id].name)
@@ -157,13 +162,3 @@ def _unknown_groups(students: Collection[Student], roster: Roster | None) -> lis
         "it on unless members are graded individually. To list every member, pass --groups."
         for name in names[:1]
     ]
-
-
-def _require_distinct(students: Class) -> None:
-    seen: dict[tuple[str, str], Student] = {}
-    for student in students:
-        if (other := seen.setdefault(student.identity, student)) != student:
-            raise ValueError(
-                f"{students[other][0].upload.name} and {students[student][0].upload.name} would "
-                "both be graded as one student, though their names differ. Grade them apart."
-            )

@@ -25,11 +25,14 @@ class Submission:
     """What was handed in and how it did. No setting changes this."""
 
     status: Literal["graded", "unreadable", "missing"]
+    #: The student or the group, as the files' names have it.
+    sender: Student | None = None
     #: The files that answers were taken from, newest first; or those that could not be read.
     files: list[str] = field(default_factory=list)
     other_files: list[str] = field(default_factory=list)
-    #: A digest of the name of the folder or zip that the first of them came in.
+    #: A digest of the name of the folder or zip that the first of them came in, and its time.
     source: str = ""
+    modified: float = 0
     #: The name under which Canvas takes feedback on it, and Canvas's number for it.
     canvas_file: str = ""
     canvas_number: int = 0
@@ -70,6 +73,7 @@ class Earlier(NamedTuple):
     """Work that newer work has replaced."""
 
     fingerprint: str
+    source: str
     files: list[str]
     score: float | None
 
@@ -125,6 +129,10 @@ class Entry:
     @property
     def place(self) -> Place:
         return self.chapter, self.student.identity
+
+    @property
+    def sender(self) -> Student:
+        return self.submission.sender or self.student
 
     @property
     def status(self) -> str:

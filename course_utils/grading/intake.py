@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from course_utils.grading.enrolment import enrolled, require_own_worksheet
+from course_utils.grading.enrolment import (
+    Members,
+    members_of,
+    require_one_sender_each,
+    require_own_worksheet,
+    unknown_groups,
+)
 from course_utils.grading.layouts import by_student
 from course_utils.grading.record.setups import numbered_elsewhere, remembered_roster
 from course_utils.grading.record.term import Term, in_order
@@ -17,7 +23,9 @@ from course_utils.grading.uploads import Upload
 
 
 class Intake(NamedTuple):
+    #: The files of each sender, who may be a group.
     students: Class
+    members: Members
     #: The chapters that the run is for.
     assigned: list[str]
     roster: Roster | None
@@ -61,9 +69,10 @@ def sort_uploads(
     if roster and roster.lms == "moodle":
         if len(term.assignments(assigned)) > 1:
             raise ValueError("A worksheet is for one assignment. Choose it with --chapter.")
-        recorded = [e.student for e in term.entries if e.chapter in assigned and e.files]
+        recorded = {e.sender for e in term.entries if e.chapter in assigned and e.files}
         elsewhere = numbered_elsewhere(term, assigned)
         require_own_worksheet(students, recorded, roster, elsewhere)
-    students, about_groups = enrolled(students, roster)
-    students = without_strays(students, assigned, term)
-    return Intake(students, assigned, roster, warnings + about_groups)
+    members = members_of(students, roster)
+    require_one_sender_each(members)
+    warnings += unknown_groups(members, roster)
+    return Intake(without_strays(students, assigned, term), members, assigned, roster, warnings)

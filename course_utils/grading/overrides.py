@@ -1,51 +1,62 @@
 """Which entry each override belongs to, and whether that is still the work that it judged."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterator
+from typing import Any
 
 from course_utils.exercises import all_exercises
 from course_utils.grading.entries import Entry, Judged, Place, Submission
+from course_utils.grading.record.term import Term
 from course_utils.grading.settings import Override, Settings
 
 #: These are about the student's circumstances, whatever the work.
 _OF_ANY_WORK = ("late", "overwrite", "work")
 
 
-def allot(
-    settings: Settings, entries: Collection[Entry]
-) -> tuple[dict[Place, Override], list[str]]:
-    """The override of each entry, by its `place`; and why the other overrides have no entry."""
+class NoEntry(LookupError):
+    """The student has no entry of that chapter, so far."""
+
+
+def allot(settings: Settings, term: Term) -> tuple[dict[Place, Override], list[str]]:
+    """The override of each entry; and why the other overrides have no entry."""
     exact, loose = defaultdict(list), defaultdict(list)
-    for entry in entries:
+    for entry in term.entries:
         for key in entry.student.keys:
             exact[key].append(entry)
             loose[key.casefold()].append(entry)
-    allotted: dict[Place, Override] = defaultdict(dict)
+    of_students: dict[Place, Override] = defaultdict(dict)
     of_groups: dict[Place, Override] = defaultdict(dict)
-    warnings = []
-    for key, by_chapter in settings.overrides.items():
-        if not (theirs := exact.get(key) or loose.get(key.casefold())):
-            warnings.append(f"The override for {key!r} matches no student.")
+    waiting, warnings = set(term.waiting), []
+    for key, chapter, name, value in _values(settings):
+        theirs, label = exact.get(key) or loose[key.casefold()], ascii([key, chapter, name, value])
+        try:
+            if not theirs:
+                raise NoEntry("it matches no student")
+            found = (
+                _in_chapter(theirs, key, chapter)
+                if chapter
+                else _meant(theirs, key, name, settings.overrides[key])
+            )
+        except LookupError as cause:
+            waiting |= {label} if isinstance(cause, NoEntry) else set()
+            warnings.append(f"The override for {key!r} is not applied: {cause.args[0]}.")
             continue
-        for chapter, override in by_chapter.items():
-            for name, value in override.items():
-                try:
-                    found = (
-                        _in_chapter(theirs, key, chapter)
-                        if chapter
-                        else _meant(theirs, key, name, by_chapter)
-                    )
-                except LookupError as cause:
-                    warnings.append(f"The override for {key!r} is not applied: {cause.args[0]}.")
-                    continue
-                for entry in found:
-                    own = (of_groups if len(found) > 1 and entry.student.group else allotted)[
-                        entry.place
-                    ]
-                    if own.setdefault(name, value) != value:
-                        raise ValueError(f"Two overrides set {name} for {entry.student.key!r}.")
-    merged = {place: of_groups[place] | allotted[place] for place in {*allotted, *of_groups}}
+        for entry in found:
+            allotted = of_groups if len(found) > 1 and entry.student.group else of_students
+            if allotted[entry.place].setdefault(name, value) != value:
+                raise ValueError(f"Two overrides set {name} for {entry.student.key!r}.")
+            if label in waiting and entry.files:
+                entry.judged[name] = Judged(value, "")  # It was written before there was any work.
+        waiting.discard(label)
+    term.waiting = sorted(waiting)
+    merged = {place: of_groups[place] | of_students[place] for place in {*of_students, *of_groups}}
     return merged, list(dict.fromkeys(warnings))
+
+
+def _values(settings: Settings) -> Iterator[tuple[str, str | None, str, Any]]:
+    for key, by_chapter in settings.overrides.items():
+        for chapter, override in by_chapter.items():
+            yield from ((key, chapter, name, value) for name, value in override.items())
 
 
 def _in_chapter(theirs: list[Entry], key: str, chapter: str | None) -> list[Entry]:
@@ -54,7 +65,7 @@ def _in_chapter(theirs: list[Entry], key: str, chapter: str | None) -> list[Entr
         entry for entry in found if entry.student.key == key and not entry.student.group
     ] or found
     if not found:
-        raise LookupError(f"no entry of {chapter} has that name, so far")
+        raise NoEntry(f"no entry of {chapter} has that name, so far")
     if len(found) > 1 and len({entry.student.group or entry.student.key for entry in found}) > 1:
         raise LookupError(f"it could be {' or '.join(entry.student.key for entry in found)}")
     return found

@@ -17,7 +17,7 @@ MAX_NOTES = 5
 
 def read_bundle(bundle: Bundle, settings: Settings) -> tuple[Submission, dict[Exercise, Answer]]:
     """A submission without outcomes, and each exercise from the newest file that attempts it."""
-    submission = Submission("graded")
+    submission = Submission("graded", bundle.student)
     answers: dict[Exercise, Answer] = {}
     problems = []
     read: list[Sheet] = []
@@ -80,6 +80,7 @@ def _describe_files(submission: Submission, used: list[Sheet], sheets: list[Shee
     submission.files = [sheet.upload.name for sheet in used]
     submission.other_files = [sheet.upload.name for sheet in sheets if sheet not in used]
     submission.source = hashlib.sha256(bytes(used[0].upload.source)).hexdigest()[:8]
+    submission.modified = used[0].upload.modified
     if names := [sheet.canvas for sheet in used if sheet.canvas]:
         submission.canvas_file = _feedback_name(names[0])
         submission.canvas_number = names[0].attachment

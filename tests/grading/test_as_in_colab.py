@@ -62,6 +62,8 @@ DOUBTFUL = {
     "shell": (["n = !nproc", SQUARED.format("if not k: n")], "`n = !nproc` in cell 2, line 1"),
     "script": (["%run helpers.py", SQUARED.format("if k > 2: helper()")], "`%run helpers.py`"),
     "cell_magic": (["%%cython\ndef f(): pass", SQUARED.format("f()")], "`%%cython`"),
+    "variable": (["%env A=1", SQUARED.format("import os; os.getenv('A')")], "`%env A=1`"),
+    "gpu": ([SQUARED.format("raise RuntimeError('No CUDA GPUs are available')")], "needs a GPU"),
     "drive": ([SQUARED.format("open('/content/drive/x')")], "needs a file"),
     "hidden_only": ([nearest("if k == 400: import polars")], "imports polars"),
 }

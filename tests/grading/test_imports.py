@@ -179,3 +179,20 @@ def test_canvas_feedback_opens_as_what_its_name_says(desk):
     pdf = feedback.pop("al_1_10_$a$王.pdf")
     assert pdf.startswith(b"%PDF-1.") and pdf.rstrip().endswith(b"%%EOF")
     assert len(members(io.BytesIO(feedback.pop("cy_3_12_a.zip")))) == 2 and not feedback
+
+
+def test_a_worksheet_puts_groups_right_without_their_files(desk):
+    worksheet = TEAMS.format(header=ENGLISH)
+    desk.write({folder("Night Owls_7"): THREE_POINTS, "w.csv": worksheet})
+    desk.grade("in")
+    assert "removed  Night Owls_7" in desk.grade("--roster", "w.csv")
+    assert desk.scores() == {("Bo Owl_31", "ann"): 3, ("Cy Owl_32", "ann"): 3}
+    desk.write(
+        {
+            "w.csv": worksheet.replace("Larks", "Night_Owls").replace(
+                "Cy Owl,Submitted for grading,Night_Owls", "Cy Owl,,Larks"
+            )
+        }
+    )
+    desk.grade("in", "--roster", "w.csv")
+    assert [row["Grade"] for row in table(desk.out / "moodle_grades.csv")] == ["3", "3", ""]

@@ -101,3 +101,11 @@ def test_a_bonus_is_asked_for_by_name(graded):
 def test_two_overrides_that_disagree_are_refused(graded):
     graded.settings("overrides.1.ann = 5\noverrides.doeal_1.ann = 6")
     assert "Two overrides set total" in graded.refusal()
+
+
+def test_one_written_before_there_was_an_entry_judged_no_work(desk):
+    desk.write({"al.ipynb": ONE_POINT, "bo.ipynb": THREE_POINTS})
+    desk.settings("overrides.bo.ann = 0")
+    assert "matches no student" in desk.grade("al.ipynb")
+    assert "judged other work, or none" in desk.grade("bo.ipynb")
+    assert desk.entry("bo")["score"] == 3

@@ -71,6 +71,9 @@ def test_plain_files_are_followed_in_place_and_not_rolled_back_from_elsewhere(de
     desk.write({"late/al.ipynb": with_nearest(nearest("k += 0"))})
     assert "replaces" in desk.grade("late") and "an earlier version" in desk.grade("in")
     assert desk.entry("al")["score"] == 3
+    desk.write({"again/al.ipynb": ONE_POINT})
+    desk.grade("again")
+    assert desk.entry("al")["score"] == 1
 
 
 def test_an_unreadable_file_or_another_weeks_notebook_costs_no_grade(week_1):

@@ -47,6 +47,20 @@ def sorted_out(path, limits=Limits(), listed=(), recorded=()):  # noqa: B008
         (["monday/kim.py", "monday/Untitled.ipynb"], ["kim", "Untitled"]),
         (["class/01_ann.ipynb", "class/01_ann (1).ipynb"], ["01_ann", "01_ann (1)"]),
         (["al/recsys/01_ann.ipynb", "bo/recsys/01_ann.ipynb"], ["al/recsys", "bo/recsys"]),
+        (
+            ["mon/student-01.py", "mon/student-02.py", "tue/student-03.py"],
+            [f"student-0{n}" for n in "123"],
+        ),
+        (
+            ["2025/20250017.py", "2025/20250342.py", "2026/20260008.py"],
+            ["20250017", "20250342", "20260008"],
+        ),
+        (["monday/01.py", "monday/02.py", "friday/03.py"], ["01", "02", "03"]),
+        (["A/maria.py", "A/sara.py", "B/bob.py", "B/ben.py"], ["maria", "sara", "bob", "ben"]),
+        (
+            ["jane/01_ann.ipynb", "jane/scratch.py", "omar/ann.py", "omar/part_b.py"],
+            ["jane", "omar"],
+        ),
         *(
             (names, [name.partition(".")[0] for name in names])
             for names in (
@@ -98,6 +112,18 @@ def test_the_roster_and_the_record_decide_what_names_leave_open(tmp_path):
     late = write_files(tmp_path / "c", {"jane/knn.py": ANN})
     assert set(sorted_out(late, recorded=[Student("jane", "jane")])) == {("jane", "ann")}
     assert set(sorted_out(late, recorded=[Student("jane/knn", "")])) == {("jane/knn", "ann")}
+
+
+def test_a_known_students_folder_is_theirs_whatever_it_holds(tmp_path):
+    known = [Student("jane", "jane"), Student("ola", "ola")]
+    write_files(tmp_path, {"s/jane/foo.py": ANN, "s/jane/bar.py": ANN, "s/ola (1).py": ANN})
+    assert set(sorted_out(tmp_path / "s", listed=known)) == {("jane", "ann"), ("ola", "ann")}
+    assert set(sorted_out(tmp_path / "s/jane", recorded=known)) == {("jane", "ann")}
+
+
+def test_names_that_cross_between_folders_are_not_joined(tmp_path):
+    files = {"jane/x.py": ANN, "jane/y.py": SEQUENCES, "omar/x.py": SEQUENCES, "omar/y.py": ANN}
+    assert len({key for key, _ in sorted_out(write_files(tmp_path, files))}) == 4
 
 
 def test_a_lone_notebook_is_its_folders(tmp_path):

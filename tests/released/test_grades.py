@@ -50,3 +50,19 @@ def test_moodle_gets_its_comment_back(desk):
         ("6", "- good start"),
         ("9.00", ""),
     ]
+
+
+def test_settings_that_were_in_another_file_are_asked_for(desk):
+    _, scores = unpack(desk, "canvas")
+    (desk.out / "settings.toml").rename(desk.folder / "mine.toml")
+    assert "was graded with --settings" in desk.refusal("in")
+    desk.grade("in", "--settings", "mine.toml")
+    assert desk.scores() == scores
+
+
+def test_a_students_folder_finds_the_entry_that_was_named_after_the_file(desk):
+    unpack(desk, "plain")
+    desk.write({"late/jane/fixed.ipynb": THREE_POINTS})
+    desk.grade("late")
+    assert desk.scores() == {("jane/hw", "ann"): 3, ("omar/hw", "ann"): 3}
+    assert "an earlier version" in desk.grade("in") and desk.entry("jane/hw")["score"] == 3

@@ -10,10 +10,12 @@ _COURSEWORK = """
 """
 _OTHER_WORDS = """
     and answer answers attempt backup class code colab copy corrected course data done download
-    downloads draft exercises file files final fixed for handin in ipynb labs late main mine my nb
-    new notebook notebooks of old report resit resubmission script section set solution solutions
-    solved src submission submissions submitted test the untitled v version work
+    downloads draft exercises file files final fixed for handin helper helpers in ipynb labs late
+    main mine my nb new notebook notebooks of old report resit resubmission scratch script section
+    set solution solutions solved src submission submissions submitted test the untitled utils v
+    version work
 """
+_GENERIC = {*_COURSEWORK.split(), *_OTHER_WORDS.split()}
 _GROUPS = "equipe équipe equipo groep group groupe grupa grupo gruppe gruppo pair squad team"
 _COPY_MARKS = re.compile(r"(?i)^copy[ _]of[ _]|(?: ?\(\d+\)|-(?:copy)?\d{1,2}| copy)+$")
 
@@ -34,9 +36,11 @@ def is_default(stem: str) -> bool:
 
 
 def is_generic(name: str) -> bool:
-    """Whether a name, such as `hw1_final`, says nothing of whose the work is."""
-    rest = re.sub(rf"(?i)\d\d_({'|'.join(chapter_names())})(_lstm)?", " ", without_copy_marks(name))
-    return set(_words(rest)) <= {*_COURSEWORK.split(), *_OTHER_WORDS.split()}
+    """Whether a name, such as `hw1_final` or `part_b`, says nothing of whose the work is."""
+    page = rf"(?i)\d\d_({'|'.join(chapter_names())})(_lstm)?"
+    words = _words(re.sub(page, " notebook ", without_copy_marks(name)))
+    telling = [word for word in words if word not in _GENERIC]
+    return len(telling) < len(words) and all(len(word) == 1 for word in telling)
 
 
 def is_coursework(name: str) -> bool:

@@ -129,8 +129,13 @@ def _magic(dropped: Dropped, used: "_Slice") -> Magic:
         s.cell is dropped.cell and 0 <= dropped.line - s.line <= s.text.count("\n")
         for s in used.needs
     )
+    sets_a_variable = re.match(r"%(set_)?env\b", dropped.text) and any(
+        re.search(r"\b(environ|getenv)\b", statement.text) for statement in used.needs
+    )
     place, text = f"{dropped.cell.label}, line {dropped.line}", dropped.text.partition("\n")[0]
-    return Magic(place, text[:80], is_inside or bool(dropped.defines & used.reached))
+    return Magic(
+        place, text[:80], bool(is_inside or sets_a_variable or dropped.defines & used.reached)
+    )
 
 
 def _replaces(statement: Statement, name: str) -> bool:

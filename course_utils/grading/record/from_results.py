@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from course_utils.exercises import all_exercises
+from course_utils.exercises import all_exercises, get_chapter
 from course_utils.grading.entries import Attempt, Entry, Judged, Score, Submission
+from course_utils.grading.layouts.words import is_generic
 from course_utils.grading.record.term import Setup, Term, in_order
 from course_utils.grading.reporting.names import (
     CLASS_FILES,
@@ -19,6 +20,7 @@ from course_utils.grading.reporting.names import (
 from course_utils.grading.reporting.text import without_apostrophes
 from course_utils.grading.roster import Roster, as_number, read_roster
 from course_utils.grading.scoring import Outcome
+from course_utils.grading.settings import SETTINGS_FILE, Settings, read_settings
 from course_utils.grading.students import Lms, Student
 
 #: In place of the digest of an answer, which `results.json` lacks.
@@ -59,7 +61,10 @@ def term_from_results(out: Path) -> tuple[Term, list[str]]:
     # A chapter that the first release did not count has this flag on every entry.
     counted = {e.chapter for e in term.entries if not any("most handed in" in f for f in e.flags)}
     names = in_order(counted)
-    term.setups = {name: _setup(names[0], term, roster) for name in names}
+    setup = _setup(term, roster)
+    if _had_settings(entries) and not _has_settings(out):
+        setup.settings_file = "and a file of its own"
+    term.setups = {name: replace(setup, first_chapter=names[0]) for name in names}
     term.sort()
     imports = [name for name in LMS_FILES if lms and name.startswith(lms)]
     return term, [*CLASS_FILES, *imports, *pages]
@@ -89,6 +94,7 @@ def _entry(stored: dict[str, Any], results: dict[str, Any]) -> Entry:
     canvas = _canvas_name(student, files[0])
     submission = Submission(
         stored["status"],
+        _sender(student),
         files,
         canvas_file=canvas.string if canvas else "",
         canvas_number=int(canvas["number"] or 0) if canvas else 0,
@@ -158,6 +164,9 @@ def _outcome(mark: dict[str, Any], flag: str) -> Outcome:
 def _student(stored: dict[str, Any]) -> Student:
     key, file = stored["student"], stored["files"][0]
     student = Student(key, stored["name"])
+    folder, _, stem = key.rpartition("/")
+    if folder and is_generic(stem):
+        return student.also_called(folder)
     number = key.rpartition("_")[2]
     if f"{key}_assignsubmission_" in file:
         return student._replace(lms="moodle", lms_id=number)
@@ -167,6 +176,12 @@ def _student(stored: dict[str, Any]) -> Student:
     return in_canvas if number.isdecimal() and _canvas_name(in_canvas, file) else student
 
 
+def _sender(student: Student) -> Student:
+    """The name may be the roster's. The key has the one in the file's name."""
+    name = student.key.removesuffix(f"_{student.lms_id}")
+    return student._replace(name=name, aliases=()) if student.lms_id else student
+
+
 def _canvas_name(student: Student, file: str) -> re.Match[str] | None:
     if student.lms != "canvas":
         return None
@@ -174,6 +189,21 @@ def _canvas_name(student: Student, file: str) -> re.Match[str] | None:
     name = re.escape(student.key.removesuffix(user))
     pattern = rf"_?{name}(?P<late>LATE_)?{re.escape(user)}_(?:(?P<number>\d+)_.|text|link)"
     return next(filter(None, (re.match(pattern, part) for part in file.split("/"))), None)
+
+
+def _had_settings(entries: list[Entry]) -> bool:
+    """Whether an override, a penalty, a dropped exercise or other points show in the entries."""
+    for entry in (entry for entry in entries if entry.status == "graded" and entry.chapter):
+        points = {e.name: e.points for e in get_chapter(entry.chapter or "").exercises}
+        has_other_points = {name: s.max_score for name, s in entry.scores.items()} != points
+        is_penalised = any("It came late" in note for note in entry.notes)
+        if has_other_points or is_penalised or entry.judged.keys() - {"late"}:
+            return True
+    return False
+
+
+def _has_settings(out: Path) -> bool:
+    return (out / SETTINGS_FILE).exists() and read_settings(out / SETTINGS_FILE) != Settings()
 
 
 def _import_file(out: Path, lms: Lms) -> Roster | None:
@@ -208,8 +238,8 @@ def _absent(out: Path, lms: Lms) -> list[Entry]:
     return entries
 
 
-def _setup(first_chapter: str, term: Term, roster: Roster | None) -> Setup:
-    setup = Setup(first_chapter, term.seed)
+def _setup(term: Term, roster: Roster | None) -> Setup:
+    setup = Setup("", term.seed)
     absent = [entry.student for entry in term.entries if entry.status == "missing"]
     if roster is None:
         return setup
@@ -217,6 +247,8 @@ def _setup(first_chapter: str, term: Term, roster: Roster | None) -> Setup:
     graded = {entry.student.lms_id for entry in term.entries if entry.score is not None}
     grades = {key: as_number(row[column]) for key, row in roster.rows.items() if key in graded}
     setup.exported = {key: [grade] for key, grade in grades.items() if grade is not None}
+    for key in graded & roster.rows.keys():
+        roster.rows[key][column] = ""  # The LMS did not have it: it was the grader's own.
     has_column = roster.lms == "canvas" and re.search(r" \(\d+\)$", roster.header[-1])
     setup.title = roster.header[-1].rpartition(" (")[0] if has_column else ""
     if absent or has_column or (roster.lms == "moodle" and roster.header != _BAREST_WORKSHEET):

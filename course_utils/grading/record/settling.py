@@ -21,7 +21,7 @@ def settle(
     term.sort()
     assignments = term.assignments(chapters)
     rosters = {name: assignment.roster for assignment in assignments for name in assignment.setups}
-    overrides, warnings = allot(settings, term.entries)
+    overrides, warnings = allot(settings, term)
     for entry in term.entries:
         override = overrides.get(entry.place, {})
         about = f"The override for {entry.student.key!r} in {entry.chapter} is not applied"

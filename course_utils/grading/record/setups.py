@@ -36,7 +36,7 @@ def note_settings_file(
         if setup.settings_file and named is None:
             raise ValueError(
                 f"Chapter {name} was graded with --settings {setup.settings_file}. Name that file "
-                "again, or the one that is to replace it."
+                f"again, or the one that is to replace it, such as {out / SETTINGS_FILE}."
             )
         is_other = named and named.resolve() != (out / SETTINGS_FILE).resolve()
         setup.settings_file = str(named).encode(errors="replace").decode() if is_other else ""

@@ -54,6 +54,8 @@ class Term:
     entries: list[Entry] = field(default_factory=list)
     #: The files that are in no entry, each with the reason.
     passed_over: dict[str, str] = field(default_factory=dict)
+    #: The overrides that were written before their entries existed.
+    waiting: list[str] = field(default_factory=list)
     format: Literal[1] = 1
 
     def assignments(self, of: Collection[str | None] | None = None) -> list[Assignment]:

@@ -80,7 +80,7 @@ def _flag_strays(new: list[Entry], assigned: list[str], term: Term) -> None:
 def _update(entry: Entry, old: Entry, term: Term) -> list[str]:
     """Make `entry` the successor of `old`."""
     was, now = old.submission, entry.submission
-    student, is_same_name = entry.student, entry.student.key == old.student.key
+    student = entry.student
     entry.student = student.also_called(old.student.key, *old.student.aliases)
     entry.earlier, entry.judged = list(old.earlier), dict(old.judged)
     if was.status == "missing":
@@ -89,11 +89,7 @@ def _update(entry: Entry, old: Entry, term: Term) -> list[str]:
         _carry_over(was, now)
     if now.fingerprint() == was.fingerprint():
         return []
-    if (
-        student.lms == "moodle"
-        and not is_same_name
-        and not may_be_same(student.name, old.student.name)
-    ):
+    if student.lms == "moodle" and not may_be_same(student.name, old.student.name):
         raise ValueError(
             f"{student.key} has the number of {old.student.key}, who is in the record. If this is "
             "another Moodle assignment, grade it into another folder."
@@ -107,7 +103,7 @@ def _update(entry: Entry, old: Entry, term: Term) -> list[str]:
             f"{now.files[0]} is {reason}, so {student.key} keeps the grade for {was.files[0]}. "
             "To grade it all the same, --remove that entry first."
         ]
-    entry.earlier.append(Earlier(was.fingerprint(), was.files, old.score))
+    entry.earlier.append(Earlier(was.fingerprint(), was.source, was.files, old.score))
     if _may_be_anothers(student, was, now):
         return [f"{now.files[0]} replaces {was.files[0]} as the work of {student.key}."]
     return []
@@ -137,11 +133,18 @@ def _reason_to_keep(old: Entry, now: Submission) -> str:
         return ""
     if now.status == "unreadable":
         return "unreadable"
-    is_elsewhere = (now.source, now.files) != (was.source, was.files)
-    is_superseded = is_elsewhere and now.fingerprint() in {e.fingerprint for e in old.earlier}
+    return "an earlier version" if _is_superseded(old, now) else ""
+
+
+def _is_superseded(old: Entry, now: Submission) -> bool:
+    was = old.submission
     if now.canvas_number and was.canvas_number:
-        is_superseded = now.canvas_number < was.canvas_number
-    return "an earlier version" if is_superseded else ""
+        return now.canvas_number < was.canvas_number
+    if (now.source, now.files) == (was.source, was.files) or now.modified > was.modified:
+        return False
+    # The first release kept no source and no digest, so any older file may be the one it had.
+    had = [e for e in old.earlier if e.fingerprint == now.fingerprint() or not e.source]
+    return any(e.source == now.source or now.modified < was.modified for e in had)
 
 
 def _may_be_anothers(student: Student, was: Submission, now: Submission) -> bool:

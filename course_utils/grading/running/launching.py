@@ -66,6 +66,7 @@ class Launcher:
             "JOBLIB_MULTIPROCESSING": "0",
             # Arrow's own allocator reserves a gigabyte at once, which would count as used.
             "ARROW_DEFAULT_MEMORY_POOL": "system",
+            "CUDA_VISIBLE_DEVICES": "",
             "MPLBACKEND": "Agg",
             "HOME": str(folder),
             "PYTHONHASHSEED": "0",
