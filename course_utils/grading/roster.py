@@ -146,7 +146,7 @@ def _table(lines: list[str], *wanted: str) -> _Table | None:
 
 
 def _tidied(row: list[str]) -> list[str]:
-    return [unicodedata.normalize("NFC", cell.strip()) for cell in row]
+    return [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in row]
 
 
 def _canvas(table: _Table, name_columns: list[int], number: int) -> Roster:
