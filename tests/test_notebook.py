@@ -98,3 +98,33 @@ def test_checking_imports_no_solution_and_no_chapters_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"faiss", "gensim", "igraph", "lightgbm", "numba", "ortools", "sklearn", "torch"}
     assert not {*heavy, "course_utils.solutions", "course_utils.hidden"} & set(loaded)
+
+
+def test_the_verdict_and_the_cause_come_first_in_colour_and_then_the_smallest_input(
+    capsys, monkeypatch
+):
+    monkeypatch.setattr(notebook, "get_ipython", object)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    check(run(RIGHT.replace("[nearest],", "[nearest] ** 2,")))
+    verdict, cause, *rest = capsys.readouterr().out.split("\n\n")
+    assert verdict == "\x1b[1;31m✗ find_top_k_nn: not right yet.\x1b[0m"
+    assert cause.startswith("\x1b[1;31mLikely cause: these distances are squared")
+    assert "Case: k is larger than the number of rows" in rest and "\x1b" not in "".join(rest)
+
+
+@pytest.mark.parametrize(
+    ("source", "mistake"),
+    [
+        ("def pq_encode(v, books):\n    return [[0] * len(books)] * len(v)", None),
+        (
+            "import bisect\ndef choose_nprobe(recall_of, n, target):\n"
+            "    found = bisect.bisect_left(range(1, n + 1), target, key=recall_of)\n"
+            "    return found + 2 if found < n else None",
+            "one_over",
+        ),
+    ],
+)
+def test_a_chance_match_on_one_case_names_no_mistake(source, mistake):
+    namespace = {"__name__": "learner"}
+    exec(source, namespace)
+    assert check(list(namespace.values())[-1]).mistake == mistake

@@ -42,8 +42,9 @@ def test_a_submission_of_several_files_gets_a_score_and_a_test_for_each_exercise
     assert "py-landlock" in (root / "source/requirements.txt").read_text()
     answers = SOLVED | {"find_top_k_nn": nearest().replace("np.sqrt", "")}
     results = run(root, {"mine.ipynb": notebook(*answers.values()), "notes.pdf": "%PDF"})
-    assert results["score"] == sum(test["score"] for test in results["tests"]) == FULL_MARKS - 2
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == FULL_MARKS - 0.5
     assert [test["name"] for test in results["tests"]] == list(SOLVED)
+    assert "Missed (25%): Returns (distances, indices)" in results["tests"][0]["output"]
     assert "are squared" in results["tests"][0]["output"]
 
 

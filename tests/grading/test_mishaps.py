@@ -107,6 +107,8 @@ def graded(folder):
         "squared.ipynb": with_nearest(nearest().replace("np.sqrt", "")),
         "partial.ipynb": with_nearest(nearest("assert k != 400, f'leak {vectors.sum()}'")),
         "visible_only.ipynb": with_nearest(nearest("assert k != 300")),
+        "loops_on_an_edge.ipynb": with_nearest(nearest("while k == 400: pass")),
+        "crashes_on_a_visible_edge.ipynb": with_nearest(nearest("import os\nk == 300 and os._exit(1)")),
         "memorised.ipynb": notebook(MEMORISED),
         "failed_constant.ipynb": with_nearest("A = 1 / 0", nearest("A")),
     }
@@ -160,22 +162,34 @@ def test_a_known_mistake_is_named_and_counted(graded, folder):
         assert "these distances are squared" in (folder / "out" / page).read_text(encoding="utf-8")
 
 
-def test_partial_credit_gives_no_hidden_input_away(graded, folder):
-    assert first(graded["partial"])["status"] == "failed"
-    assert first(graded["partial"])["score"] == round(2 * 5 / 6, 2)
-    assert (
-        "many neighbours (raised AssertionError at line 2)" in first(graded["partial"])["message"]
-    )
-    assert "leak" not in (folder / "out" / graded["partial"]["feedback"]).read_text("utf-8")
+def test_partial_credit_names_its_criteria_and_gives_no_hidden_input_away(graded, folder):
+    mark = first(graded["partial"])
+    assert (mark["status"], mark["score"]) == ("failed", 1.5)
+    assert [one["is_met"] for one in mark["criteria"]] == [True, False, True]
+    page = (folder / "out" / graded["partial"]["feedback"]).read_text("utf-8")
+    assert "many neighbours (raised AssertionError at line 2)" in page and "leak" not in page
+    for shown in (page, (folder / "out/report.html").read_text("utf-8")):
+        assert all(one["text"] in shown for one in mark["criteria"])
+
+
+def test_a_slip_of_form_costs_only_its_criterion(graded):
+    mark = first(graded["squared"])
+    assert mark["score"] == 1.5 and mark["message"].startswith("Likely cause: these distances")
+    assert [one["is_met"] for one in mark["criteria"]] == [True, True, False]
 
 
 def test_a_failed_visible_case_is_never_full_marks(graded):
-    assert first(graded["visible_only"])["score"] == round(2 * 6 / 7, 2)
+    assert first(graded["visible_only"])["score"] == 1.5
+
+
+@pytest.mark.parametrize("name", ["loops_on_an_edge", "crashes_on_a_visible_edge"])
+def test_a_stop_on_an_edge_case_costs_only_that_criterion(graded, name):
+    assert first(graded[name])["score"] == 1.5 and graded[name]["flags"]
 
 
 def test_memorised_outputs_earn_nothing(graded):
     message = graded["memorised"]["exercises"]["recall_at_k"]["message"]
-    assert message.startswith("Hidden checks") and graded["memorised"]["score"] == 0
+    assert "passes the visible checks" in message and graded["memorised"]["score"] == 0
 
 
 def test_the_root_cause_comes_first(graded):
