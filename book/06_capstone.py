@@ -74,7 +74,8 @@ from IPython.display import display
 from threadpoolctl import threadpool_limits
 
 from course_utils import check, hint, pipeline, progress, ready, solution
-from course_utils.data import load_complete_journey, load_promotions
+from course_utils.data import load_promotions
+from course_utils.exercises.capstone.project import load_practice_shop, practise
 from course_utils.figures import capstone as diagrams
 from course_utils.figures import slider, use_style
 from course_utils.pipeline import TwoStage, compare_lists
@@ -103,10 +104,10 @@ diagrams.draw_design()
 #
 # Complete Journey holds a year of purchases at one grocery chain. Its R publishers describe it as shopping data from 84.51°, to which they assigned the calendar dates; the Python package calls it simulated, and meant for education.
 #
-# We hold out the last week. Nothing that we fit or tune may touch it.
+# We load it up to the middle of November: the weeks after that are kept for grading your project. Of what we load, we hold out the last week. Nothing that we fit or tune may touch it.
 
 # %%
-shop = load_complete_journey()
+shop = load_practice_shop()
 purchases = shop.interactions[["user", "item", "time"]]
 names = shop.items["product_type"].str.capitalize().fillna("Unknown")
 names = (names + " " + shop.items["package_size"].str.lower().fillna("")).str.strip()
@@ -143,7 +144,8 @@ print(f"{repeat.mean():.0%} of those are of a product that the household had bef
 def decayed_counts(history, now, half_life_days):
     """Count each user's purchases of each item, with old ones counting less.
 
-    history:        the columns user, item and time, in any row order; not empty
+    history:        the columns user, item and time, in any row order; not empty.
+                    Ids are whole numbers or text.
     now:            a Timestamp, no earlier than any row
     half_life_days: the age at which a purchase counts 1/2
 
@@ -557,6 +559,7 @@ own_counts = {"in_many_visits", "in_last_visits", "share_of_visits", "repeats_sc
 own_counts |= {"times_off_peak", "in_visits_off_peak", "repeats_rank"}
 own_counts |= {"times_chosen", "times_lately", "times_this_season"}
 assert set(model.ranker.importance().index[:3]) <= own_counts
+assert "usual_gap" in model.ranker.importance().index[3:10]
 
 # %% [markdown]
 # A bar shows how much the trees' questions about that feature lowered the training error. The longest all count the household's own purchases of the item, in different ways:
@@ -565,7 +568,7 @@ assert set(model.ranker.importance().index[:3]) <= own_counts
 # - those with `visits` fade by the visit, so a holiday does not erase a habit;
 # - those with `off_peak` count a purchase for less if everybody bought the item that week, as when it is on offer.
 #
-# Timing adds a little: `overdue` is the time since the last purchase, divided by the `usual_gap`.
+# Timing adds a little: `usual_gap` is the time that the household usually leaves between two purchases of the item.
 #
 # ## Is it any good?
 #
@@ -583,13 +586,13 @@ print(f"The two-stage model scores {ratio['two-stage']:.2f} x decayed repeats,")
 print(f"and {ratio['two-stage'] / ratio['factors']:.1f} x the factorisation alone.")
 
 # %% active="py"
-assert FULL_SIZE or results.loc["two-stage", "gain_low"] < 0.002
-assert 0.97 < ratio["two-stage"] < 1.06
+assert FULL_SIZE or abs(results.loc["two-stage", "gain_low"]) < 0.005
+assert ratio["two-stage"] > 1.01 and (FULL_SIZE or ratio["two-stage"] < 1.07)
 assert results.loc["two-stage", "MAP_new"] < 0.001
 assert (ratio.iloc[2:] < 0.5).all()
 
 # %% [markdown]
-# All that machinery is within a few per cent of a weighted count, and the interval can hardly tell the two apart. We will improve on that below, but not by much. A report that compared it only with ALS would look far more impressive, and would mislead.
+# All that machinery gains only a few per cent over a weighted count, and the low end of its interval is close to zero. We will improve on that below. A report that compared it only with ALS would look far more impressive, and would mislead.
 #
 # Note also where the score comes from. On new items it is next to nothing, because a likely repeat nearly always outranks a possible discovery.
 #
@@ -613,7 +616,7 @@ assert ablation.loc["without ranker", "MAP"] < results.loc["repeats", "MAP"]
 # %% [markdown]
 # Two parts matter. Without the ranker we are back to rank fusion, where four weak sources outvote the strong one: that is worse than repeats alone. Without the repeats source, most of a household's habits never become candidates.
 #
-# Removing any other source changes next to nothing. For this list, on this data, they do not earn their place.
+# Removing any other source changes next to nothing, and may even help. For this list, on this data, they do not earn their place.
 #
 # ### Tell it something new
 #
@@ -640,10 +643,10 @@ with_plans = compare_lists(test, rivals, train, baseline="repeats")
 with_plans.loc[:, "MAP":"gain_high"].round(3)
 
 # %% active="py"
-assert with_plans.loc["with promotions", "gain_low"] > 0
+assert with_plans.loc["with promotions", "gain_low"] > with_plans.loc["two-stage", "gain"] > 0
 
 # %% [markdown]
-# Now the interval is above zero: a simpler system, better informed and trained for longer, does beat the weighted count. We changed two things at once, and one week is a small sample. The *Benchmarks* page of the course's site takes them apart over four weeks.
+# Now the whole interval lies above the gain that we had: a simpler system, better informed and trained for longer, clearly beats the weighted count. We changed two things at once, and one week is a small sample. The *Benchmarks* page of the course's site takes them apart over four weeks.
 #
 # ### New items need a list of their own
 #
@@ -659,13 +662,13 @@ new_results[["MAP", "gain", "gain_low", "gain_high", "recall"]].round(4)
 
 # %% active="py"
 assert new_results["MAP"].max() < results.loc["two-stage", "MAP"] / 10
-assert (new_results.loc[["co_occurrence", "factors"], "gain_low"] > 0).all()
-against_factors = compare_lists(test[~repeat], new_lists, train, baseline="factors")
-assert against_factors.loc["two-stage", "gain_low"] < 0
+personal = new_results.loc[["co_occurrence", "factors"]]
+assert (personal["gain"] > 0).all() and (personal["gain_low"] < 0.0005).all()
+assert new_results["MAP"].idxmax() == "two-stage" and new_results.loc["two-stage", "gain_low"] > 0
 
 
 # %% [markdown]
-# Discovery is more than ten times as hard. Here co-occurrence and the factors do earn their place: both beat popularity. The ranker adds nothing clear to the factors alone, for it has few hits to learn from and has lost its best features.
+# Discovery is more than ten times as hard. Here co-occurrence and the factors have a use: each scores above popularity, although its interval reaches down to about zero. The two-stage model, which combines them, does best, and its gain over popularity is clear.
 #
 # ## Beyond accuracy
 #
@@ -681,7 +684,8 @@ def coverage_and_novelty(lists, history):
 
     lists:   the columns user and item, a row for each recommendation; not empty
     history: the columns user and item, among others; a row for each purchase.
-             Pairs may repeat. Every item of `lists` occurs in it.
+             Pairs may repeat. Every item of `lists` occurs in it; a user of
+             `lists` need not. Ids are whole numbers or text.
 
     Return (coverage, novelty). Coverage is the share of history's distinct items
     that occur in `lists`. Novelty is the mean over the rows of `lists` of
@@ -794,7 +798,7 @@ assert cold_results["MAP"].is_monotonic_increasing
 #
 # Now build your own. Any method is welcome, as are your answers above, LightGBM, `implicit` and `course_utils.ranking`. Only the finished pipeline is off limits.
 #
-# The grader calls your function once, on a week that it picks, with the ids relabelled and the dates moved. So learn from `history` inside the function: nothing that you fit in this notebook carries over. In a class, the scores also make a leaderboard.
+# The grader calls your function once, on a week later than any in this chapter, with the ids relabelled and the dates moved. So learn from `history` inside the function: nothing that you fit in this notebook carries over. In a class, the scores also make a leaderboard.
 #
 # ### Exercise 6: next week's twelve
 
@@ -829,16 +833,14 @@ def recommend_next_week(history, users):
 check(recommend_next_week)
 
 # %% [markdown]
-# That check uses a small generated shop, and asks only that you reach popularity. It does **not** tell you your tier. This does, on a real week:
+# That check uses a small generated shop, and asks only that you reach popularity. It does **not** tell you your tier. This does, on the last week of `purchases`:
 
 # %%
-from course_utils.exercises.capstone.project import practise
-
 if ready(recommend_next_week):
-    practise(recommend_next_week, purchases, weeks_back=12)
+    practise(recommend_next_week, purchases, weeks_back=0)
 
 # %% [markdown]
-# Try other values of `weeks_back` too. The gain over the baseline moves by a few per cent from one week to the next, so aim to clear a tier with room to spare. The last four weeks of the year, 0 to 3, are unusually hard, and the grader never picks them.
+# Try earlier weeks too, with `weeks_back=1`, `2` and so on. The gain over the baseline moves by a few per cent from one week to the next, so aim to clear a tier with room to spare.
 #
 # ## Take-aways
 #

@@ -11,7 +11,8 @@ import pandas as pd
 def decayed_counts(history: pd.DataFrame, now: pd.Timestamp, half_life_days: float) -> pd.DataFrame:
     """Count each user's purchases of each item, with old ones counting less.
 
-    history:        the columns user, item and time, in any row order; not empty
+    history:        the columns user, item and time, in any row order; not empty.
+                    Ids are whole numbers or text.
     now:            a Timestamp, no earlier than any row
     half_life_days: the age at which a purchase counts 1/2
 
@@ -101,7 +102,8 @@ def coverage_and_novelty(lists: pd.DataFrame, history: pd.DataFrame) -> tuple[fl
 
     lists:   the columns user and item, a row for each recommendation; not empty
     history: the columns user and item, among others; a row for each purchase.
-             Pairs may repeat. Every item of `lists` occurs in it.
+             Pairs may repeat. Every item of `lists` occurs in it; a user of
+             `lists` need not. Ids are whole numbers or text.
 
     Return (coverage, novelty). Coverage is the share of history's distinct items
     that occur in `lists`. Novelty is the mean over the rows of `lists` of

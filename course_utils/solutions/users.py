@@ -158,7 +158,8 @@ def cosine_feature(
     """Return the cosine of each (user, item) pair, in shape (len(users),).
 
     Pair r is row `users[r]` of `user_vectors` and row `items[r]` of
-    `item_vectors`. The cosine is 0 where either vector is all zeros.
+    `item_vectors`. The cosine is 0 where either vector is all zeros. Any other
+    vector, however short, gets its true cosine.
 
     Off limits: `course_utils.ranking`, `sklearn.metrics` and `scipy.spatial`.
     """
@@ -186,7 +187,7 @@ def train_lstm(
     and who all buy the same item last. On new examples, 90% of the probabilities
     must be on the right side of 0.5, and the states must tell the later taste.
     16 hidden units and 150 steps of Adam, on batches of 256 with a learning rate
-    of 0.02, are enough. `seed` is for PyTorch.
+    of 0.02, are enough. `seed` is for PyTorch: the same one gives the same results.
 
     Off limits: `course_utils.ranking`.
     """

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from course_utils.ranking import split_in_time, top_lists
-from tests.answers.registry import ready_made, right, wrong
+from tests.answers.registry import earns, ready_made, right, wrong
 
 DAY = pd.Timedelta(days=1)
 
@@ -59,6 +59,43 @@ def with_a_new_series(history, now, half_life):
 @wrong("decayed_counts", "repeats_dropped")
 def distinct_rows(history, now, half_life):
     return row_by_row(history.drop_duplicates(), now, half_life)
+
+
+@wrong("decayed_counts", "every_pair")
+def as_a_full_table(history, now, half_life):
+    table = as_a_series(history, now, half_life).unstack(fill_value=0)
+    return table.stack().reset_index(name="weight")
+
+
+@right("decayed_counts")
+def in_single_precision(history, now, half_life):
+    ages = ((now - history["time"]) / DAY).astype(np.float32)
+    return summed(history, np.exp2(-ages / np.float32(half_life)))[::-1]
+
+
+@earns("decayed_counts", 5 / 6)
+def without_tiny_weights(history, now, half_life):
+    return row_by_row(history, now, half_life).query("weight > 1e-6")
+
+
+@earns("decayed_counts", 5 / 6)
+def within_a_year(history, now, half_life):
+    return summed(history, 0.5 ** (((now - history["time"]) / DAY).clip(upper=365) / half_life))
+
+
+@earns("decayed_counts", 5 / 6)
+def only_before_now(history, now, half_life):
+    return row_by_row(history[history["time"] < now], now, half_life)
+
+
+@earns("decayed_counts", 5 / 6)
+def named_count(history, now, half_life):
+    return row_by_row(history, now, half_life).rename(columns={"weight": "count"})
+
+
+@earns("decayed_counts", 0)
+def never_fading(history, now, half_life):
+    return row_by_row(history, now, np.inf)
 
 
 @ready_made("decayed_counts")
@@ -127,6 +164,37 @@ def in_booleans(counts, damping=0):
 @wrong("item_likeness", "overflow")
 def in_bytes(counts, damping=0):
     return in_a_narrow_type(counts, damping, np.int8)
+
+
+@wrong("item_likeness", "one_triangle")
+def above_the_diagonal(counts, damping=0):
+    return np.triu(with_sets(counts, damping))
+
+
+@right("item_likeness")
+def as_single_precision_cosines(counts, damping=0):
+    return in_a_narrow_type(counts, damping, np.float32).astype(np.float32)
+
+
+@earns("item_likeness", 5 / 6)
+def bought_at_least_once(counts, damping=0):
+    return with_sets(counts >= 1, damping)
+
+
+@earns("item_likeness", 5 / 6)
+def damped_by_a_whole_number(counts, damping=0):
+    return with_sets(counts, int(damping))
+
+
+@earns("item_likeness", 5 / 6)
+def without_weak_likenesses(counts, damping=0):
+    likeness = np.array(with_sets(counts, damping))
+    return likeness * (likeness > 0.005)
+
+
+@earns("item_likeness", 0)
+def jaccard(counts, damping=0):
+    return over_pairs(counts, lambda both, m, n: both / (m + n - both + damping))
 
 
 @ready_made("item_likeness")
@@ -203,6 +271,33 @@ def bought_means_a_whole_one(r, q, gamma, penalty):
     return solved(q, 1 + gamma * r, (1 + gamma * r) * np.minimum(r, 1), penalty)
 
 
+@right("als_step")
+def solved_in_single_precision(r, q, gamma, penalty):
+    q, ridge = q.astype(np.float32), np.float32(penalty) * np.eye(q.shape[1], dtype=np.float32)
+    rows = zip((1 + gamma * r).astype(np.float32), r > 0, strict=True)
+    return [np.linalg.solve((q.T * c) @ q + ridge, q.T @ (c * b)) for c, b in rows]
+
+
+@earns("als_step", 5 / 6)
+def with_capped_counts(r, q, gamma, penalty):
+    return all_users_at_once(np.minimum(r, 100), q, gamma, penalty)
+
+
+@earns("als_step", 5 / 6)
+def with_a_floor_on_the_penalty(r, q, gamma, penalty):
+    return all_users_at_once(r, q, gamma, max(penalty, 0.1))
+
+
+@earns("als_step", 5 / 6)
+def a_column_for_each_user(r, q, gamma, penalty):
+    return all_users_at_once(r, q, gamma, penalty).T
+
+
+@earns("als_step", 0)
+def summing_the_bought_items(r, q, gamma, penalty):
+    return (r > 0) @ q
+
+
 @ready_made("als_step")
 def implicit_als(r, q, gamma, penalty):
     import implicit
@@ -243,6 +338,52 @@ def as_a_column(*inputs):
     return pd.Series(with_fractions(*inputs))
 
 
+@wrong("fuse_rankings", "no_offset")
+def by_ranks_alone(rankings, top_n=12, offset=60):
+    return with_fractions(rankings, top_n, 0)
+
+
+@wrong("fuse_rankings", "one_short")
+def ending_early(rankings, top_n=12, offset=60):
+    return with_fractions(rankings, top_n, offset)[:-1]
+
+
+@wrong("fuse_rankings", "too_long")
+def never_cut(rankings, top_n=12, offset=60):
+    return with_fractions(rankings, None, offset)
+
+
+@wrong("fuse_rankings", "backwards")
+def best_last(rankings, top_n=12, offset=60):
+    return with_fractions(rankings, top_n, offset)[::-1]
+
+
+@earns("fuse_rankings", 5 / 6)
+def zero_means_the_default(rankings, top_n=12, offset=60):
+    return with_fractions(rankings, top_n, offset or 60)
+
+
+@earns("fuse_rankings", 5 / 6)
+def without_item_zero(rankings, top_n=12, offset=60):
+    return [item for item in with_fractions(rankings, top_n, offset) if item]
+
+
+@earns("fuse_rankings", 5 / 6)
+def each_list_once(rankings, top_n=12, offset=60):
+    return with_fractions(list(set(map(tuple, rankings))), top_n, offset)
+
+
+@earns("fuse_rankings", 5 / 6)
+def paired_with_numbers(rankings, top_n=12, offset=60):
+    return [(item, 1.0) for item in with_fractions(rankings, top_n, offset).tolist()]
+
+
+@earns("fuse_rankings", 0)
+def by_votes(rankings, top_n=12, offset=60):
+    votes = Counter(item for ranking in rankings for item in ranking)
+    return [item for item, _ in votes.most_common(top_n)]
+
+
 def surprise(items, history, count=set):
     n_users = len(set(history["user"]))
     buyers = [count(history.loc[history["item"] == item, "user"]) for item in items]
@@ -276,6 +417,37 @@ def each_item_once(lists, history):
 @wrong("coverage_and_novelty", "rows")
 def counting_rows(lists, history):
     return len(lists) / len(set(history["item"])), surprise(lists["item"], history)
+
+
+@wrong("coverage_and_novelty", "negative")
+def without_the_minus(lists, history):
+    return covered(lists, history), -surprise(lists["item"], history)
+
+
+@wrong("coverage_and_novelty", "only_coverage")
+def in_buyers(lists, history):
+    return covered(lists, history), lists["item"].map(history["item"].value_counts()).mean()
+
+
+@wrong("coverage_and_novelty", "only_novelty")
+def counting_the_items(lists, history):
+    return lists["item"].nunique(), surprise(lists["item"], history)
+
+
+@earns("coverage_and_novelty", 5 / 6)
+def user_by_user(lists, history):
+    of_users = [surprise(items, history) for _, items in lists.groupby("user")["item"]]
+    return covered(lists, history), np.mean(of_users)
+
+
+@earns("coverage_and_novelty", 5 / 6)
+def each_recommendation_once(lists, history):
+    return item_by_item(lists.drop_duplicates(), history)
+
+
+@earns("coverage_and_novelty", 5 / 6)
+def novelty_first(lists, history):
+    return tuple(item_by_item(lists, history))[::-1]
 
 
 @ready_made("coverage_and_novelty")

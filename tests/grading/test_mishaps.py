@@ -108,7 +108,9 @@ def graded(folder):
         "partial.ipynb": with_nearest(nearest("assert k != 400, f'leak {vectors.sum()}'")),
         "visible_only.ipynb": with_nearest(nearest("assert k != 300")),
         "loops_on_an_edge.ipynb": with_nearest(nearest("while k == 400: pass")),
-        "crashes_on_a_visible_edge.ipynb": with_nearest(nearest("import os\nk == 300 and os._exit(1)")),
+        "crashes_on_a_visible_edge.ipynb": with_nearest(
+            nearest("import os\nk == 300 and os._exit(1)")
+        ),
         "memorised.ipynb": notebook(MEMORISED),
         "failed_constant.ipynb": with_nearest("A = 1 / 0", nearest("A")),
     }

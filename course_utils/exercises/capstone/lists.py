@@ -13,6 +13,7 @@ from course_utils.checking import (
     as_number,
     as_parts,
     close,
+    criteria,
     gives,
     require,
 )
@@ -23,7 +24,7 @@ def fusion_cases() -> Iterator[Case]:
         "an item in three lists, one in two and one in one",
         rankings=[["tea", "milk", "jam"], ["milk", "jam"], ["milk"]],
         expected=["milk", "jam", "tea"],
-        facts={"worst_first": ["tea", "jam", "milk"]},
+        facts={"worst_first": ["tea", "jam", "milk"], "no_offset": ["milk", "tea", "jam"]},
     )
     yield Case(
         "with a small offset, a first place is worth more than two third places",
@@ -31,7 +32,7 @@ def fusion_cases() -> Iterator[Case]:
         top_n=3,
         offset=0.5,
         expected=["eggs", "tea", "jam"],
-        facts={"fixed_offset": ["eggs", "jam", "tea"]},
+        facts={"fixed_offset": ["eggs", "jam", "tea"], "worst_first": ["milk", "jam", "tea"]},
     )
     yield Case(
         "two second places against one first",
@@ -46,7 +47,7 @@ def fusion_cases() -> Iterator[Case]:
         rankings=[["tea", "jam"], ["eggs", "jam"], ["tea", "jam"]],
         top_n=1,
         expected=["jam"],
-        facts={"cut_early": ["tea"]},
+        facts={"cut_early": ["tea"], "worst_first": ["eggs"]},
     )
     yield Case(
         "an offset of 0",
@@ -70,8 +71,9 @@ def judge_fusion(case: Case, result: Any) -> None:
     def total(item: Any) -> float:
         return sum(1 / (offset + 1 + each.index(item)) for each in rankings if item in each)
 
+    # Totals that float32 cannot tell apart count as a tie.
     require(
-        close(list(map(total, result)), list(map(total, case.expected)), 1e-9, 0),
+        close(list(map(total, result)), list(map(total, case.expected)), 1e-6, 0),
         "These are not the items with the highest totals, in order.",
     )
 
@@ -90,14 +92,44 @@ FUSE_RANKINGS = Exercise(
     ],
     cases=fusion_cases,
     judge=judge_fusion,
+    criteria=criteria(
+        idea="Adds up each item's 1 / (offset + rank) over the lists, and orders by the totals.",
+        offset="Uses the offset exactly as given, with a list's first item at rank 1.",
+        edges="Copes with ties, with empty and long lists, with any ids and with any `top_n`.",
+        form="Returns a list of at most `top_n` items alone, best first.",
+    ),
     mistakes=[
-        Mistake(name, advice, _lists(name))
-        for name, advice in {
-            "worst_first": "the lowest total comes first here: sort the other way.",
-            "fixed_offset": "the argument `offset` is not used.",
-            "from_zero": "the ranks start at 0 here: a list's first item has rank 1.",
-            "cut_early": "each list is cut to `top_n` first: add up all of them, and cut last.",
-        }.items()
+        *(
+            Mistake(name, advice, _lists(name), cost=0.5)
+            for name, advice in {
+                "worst_first": "the lowest total comes first here: sort the other way.",
+                "fixed_offset": "the argument `offset` is not used.",
+                "no_offset": "an item earns 1 / rank here: add `offset` to the rank.",
+            }.items()
+        ),
+        *(
+            Mistake(name, advice, _lists(name))
+            for name, advice in {
+                "from_zero": "the ranks start at 0 here: a list's first item has rank 1.",
+                "cut_early": "each list is cut to `top_n` first: add up all of them, and cut last.",
+            }.items()
+        ),
+        Mistake(
+            "one_short",
+            "the last item is missing: a slice that ends at `top_n` holds `top_n` items.",
+            lambda case, result: list(result) == case.expected[:-1] if len(result) else None,
+            cost=0.25,
+        ),
+        Mistake(
+            "too_long",
+            "the order is right, but the list is too long: keep the first `top_n` items.",
+            mends=lambda case, result: [result[: case.get("top_n", 12)]],
+        ),
+        Mistake(
+            "backwards",
+            "these are the right items, but the best comes last: reverse the list.",
+            mends=lambda case, result: [result[::-1]],
+        ),
     ],
 )
 
@@ -113,7 +145,6 @@ def variety_cases() -> Iterator[Case]:
         history=history,
         expected=(0.5, 1.2),
         facts={
-            "natural_log": (0.5, 1.2 * np.log(2)),
             "purchases": (0.5, 0.6),
             "distinct_items": (0.5, 1.0),
             "rows": (1.25, 1.2),
@@ -133,6 +164,14 @@ def judge_variety(case: Case, result: Any) -> None:
         require(close(as_number(value, f"The {name}"), expected), f"The {name} is not right.")
 
 
+def _novelty_times(*factors: float) -> Callable[[Case, Any], list[tuple[float, float]]]:
+    return lambda case, result: [(result[0], factor * result[1]) for factor in factors]
+
+
+def _has_right(part: int) -> Callable[[Case, Any], bool]:
+    return lambda case, result: len(result) == 2 and close(result[part], case.expected[part])
+
+
 COVERAGE_AND_NOVELTY = Exercise(
     name="coverage_and_novelty",
     title="Coverage and novelty",
@@ -143,14 +182,57 @@ COVERAGE_AND_NOVELTY = Exercise(
     ],
     cases=variety_cases,
     judge=judge_variety,
+    criteria=criteria(
+        idea="Gives the share of the items that are shown, and the rows' mean of -log2(s).",
+        buyers="Counts a user who bought an item several times as one buyer.",
+        edges="Weighs every row of `lists` alike, against all of history's users, with any ids.",
+        form="Returns (coverage, novelty): a share from 0 to 1, and a number of bits.",
+    ),
     mistakes=[
-        Mistake(name, advice, gives(name))
-        for name, advice in {
-            "natural_log": "this is the natural logarithm: use `np.log2`.",
-            "purchases": "this counts an item's purchases: count its distinct buyers.",
-            "distinct_items": "each item is averaged once: take the mean over all the rows.",
-            "rows": "an item in several lists is covered each time: count it once.",
-        }.items()
+        Mistake(
+            "natural_log",
+            "this logarithm has another base than 2: use `np.log2`.",
+            mends=_novelty_times(np.log2(np.e), np.log2(10)),
+            cost=0.25,
+        ),
+        Mistake(
+            "negative",
+            "the novelty is negative: it is minus the logarithm.",
+            mends=_novelty_times(-1),
+            cost=0.25,
+        ),
+        Mistake(
+            "purchases",
+            "this counts an item's purchases: count its distinct buyers.",
+            gives("purchases"),
+        ),
+        Mistake(
+            "distinct_items",
+            "each item is averaged once: take the mean over all the rows.",
+            gives("distinct_items"),
+            cost=0.5,
+        ),
+        Mistake(
+            "rows",
+            "an item in several lists is covered each time: count it once.",
+            gives("rows"),
+            cost=0.5,
+        ),
+        # Either number alone is half of the idea.
+        Mistake(
+            "only_coverage",
+            "the coverage is right, so look at the novelty: s is the item's distinct buyers over "
+            "history's distinct users, and the mean is over the rows of `lists`.",
+            _has_right(0),
+            cost=0.75,
+        ),
+        Mistake(
+            "only_novelty",
+            "the novelty is right, so look at the coverage: it is the distinct items of `lists` "
+            "over those of `history`.",
+            _has_right(1),
+            cost=0.75,
+        ),
     ],
     off_limits=("course_utils.pipeline",),
 )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,14 @@ from course_utils.checking import (
     require,
 )
 
+if TYPE_CHECKING:
+    from course_utils.data import Shop
+
 TOP_N = 12
+#: Midnight in the shop, in UTC. Purchases from then on are kept for grading.
+PRACTICE_ENDS = pd.Timestamp("2017-11-13 05:00")
+#: The history that the exercise's docstring promises to an answer.
+MIN_HISTORY_WEEKS = 20
 POPULAR, MOST_BOUGHT, DECAYED = "popularity", "most often bought", "decayed repeats"
 
 
@@ -36,6 +43,18 @@ TIERS = [
     Tier(0.75, 0.99, DECAYED),
     Tier(1.0, 1.02, DECAYED),
 ]
+
+
+def load_practice_shop() -> "Shop":
+    """Complete Journey, without the last seven weeks of purchases: those are kept for grading."""
+    from course_utils.data import load_complete_journey
+
+    shop = load_complete_journey()
+    return shop._replace(interactions=_for_practice(shop.interactions))
+
+
+def _for_practice(purchases: pd.DataFrame) -> pd.DataFrame:
+    return purchases[purchases["time"] < PRACTICE_ENDS]
 
 
 def without_last_weeks(purchases: pd.DataFrame, n_weeks: int) -> pd.DataFrame:
@@ -64,7 +83,28 @@ def last_week_case(about: str, purchases: pd.DataFrame, tiers: list[Tier] = TIER
 
 
 def practise(answer: Callable[..., Any], purchases: pd.DataFrame, weeks_back: int = 0) -> None:
-    """Score an answer as the grader will, on the week that ends `weeks_back` before the last."""
+    """Score an answer as the grader will, but on a week from before those kept for grading.
+
+    Later purchases are ignored. With `weeks_back=0` the week is the last one that is left, with 1
+    it is the week before, and so on.
+
+    Raises:
+        ValueError: `weeks_back` is negative, or leaves less than 20 weeks of history.
+    """
+    purchases = _for_practice(purchases)
+    time = purchases["time"]
+    n_weeks = (time.max() - time.min()) // pd.Timedelta(weeks=1) if len(time) else 0
+    furthest = n_weeks - MIN_HISTORY_WEEKS - 1
+    if furthest < 0:
+        raise ValueError(
+            f"practise needs {MIN_HISTORY_WEEKS + 1} weeks of purchases from before "
+            f"{PRACTICE_ENDS:%Y-%m-%d}, and these hold {n_weeks}. Pass the chapter's `purchases`."
+        )
+    if not 0 <= weeks_back <= furthest:
+        raise ValueError(
+            f"weeks_back must be from 0 to {furthest}, not {weeks_back}. Later weeks are kept for "
+            f"grading, and earlier ones leave less than {MIN_HISTORY_WEEKS} weeks of history."
+        )
     case = last_week_case("a practice week", without_last_weeks(purchases, weeks_back))
     print(standing(case, answer(*case.inputs.values())).summary.replace(". ", ".\n"))
 
@@ -146,7 +186,8 @@ RECOMMEND_NEXT_WEEK = Exercise(
         "compute their features from the rest, and train LightGBM to predict which were bought in "
         "that week. Then compute the same features from all of `history`, and rank by the model.",
         "`pd.MultiIndex.from_frame(candidates[['user', 'item']]).isin(...)` gives the labels. Two "
-        "or three replayed weeks teach more than one.",
+        "or three replayed weeks teach more than one. Keep the model small, say 60 trees of 12 "
+        "leaves: LightGBM's defaults learn the noise.",
     ],
     cases=project_cases,
     judge=judge_project,

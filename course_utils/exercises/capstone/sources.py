@@ -6,7 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.checking import Case, Exercise, Mistake, as_array, as_frame, close, gives, require
+from course_utils.checking import (
+    Case,
+    Exercise,
+    Mistake,
+    as_array,
+    as_frame,
+    close,
+    criteria,
+    gives,
+    require,
+)
 
 READY_MADE = ("implicit", "course_utils.pipeline")
 
@@ -69,7 +79,8 @@ def judge_decay(case: Case, result: Any) -> None:
         list(weights.index) == list(expected.index),
         "There should be one row for each pair of user and item that occurs, and no other.",
     )
-    require(close(weights, expected), "The weights are not right.")
+    # An old purchase's weight is tiny, and must be right too, as far as float32 can hold it.
+    require(close(weights, expected, 2e-5, 1e-30), "The weights are not right.")
 
 
 def _weights_show(slip: str) -> Callable[[Case, Any], bool]:
@@ -86,14 +97,25 @@ DECAYED_COUNTS = Exercise(
     ],
     cases=decay_cases,
     judge=judge_decay,
+    criteria=criteria(
+        idea="Halves a purchase's weight with each half-life before `now`, and sums by pair.",
+        fractions="Keeps the fractions of a day, in the ages and in the half-life.",
+        edges="Counts every row, however old, new or repeated, whatever its ids and its place.",
+        form="Returns a frame with the columns user, item and weight, for the pairs that occur.",
+    ),
     mistakes=[
         *(
-            Mistake(name, advice, _weights_show(name))
+            Mistake(name, advice, _weights_show(name), cost=0.5)
             for name, advice in {
                 "growing": "old purchases count more here: the age is `now` less the time.",
                 "base_e": "this is exp(-age / half_life_days), which leaves 0.37 after one "
                 "half-life: the base is 0.5.",
                 "last_row": "ages are measured from the last purchase: measure them from `now`.",
+            }.items()
+        ),
+        *(
+            Mistake(name, advice, _weights_show(name))
+            for name, advice in {
                 "whole_days": "`.dt.days` drops the hours: divide by `pd.Timedelta(days=1)`.",
                 "misaligned": "pandas matches rows by their index, and a new Series is numbered "
                 "from 0. Keep `history`'s index, or assign a plain array.",
@@ -103,7 +125,12 @@ DECAYED_COUNTS = Exercise(
         Mistake(
             "in_the_index",
             "user and item are in the index: call `.reset_index()` to make them columns.",
-            lambda case, result: list(result.index.names) == ["user", "item"],
+            mends=lambda case, result: [result.reset_index()],
+        ),
+        Mistake(
+            "every_pair",
+            "pairs that never occur are listed too, with a weight of 0 or NaN: leave them out.",
+            mends=lambda case, result: [result[result["weight"] > 0]],
         ),
     ],
     off_limits=("course_utils.pipeline",),
@@ -121,10 +148,7 @@ def likeness_cases() -> Iterator[Case]:
         "items with four buyers, one and one",
         counts=bought,
         expected=_symmetric(0.5, 0.5, 0),
-        facts={
-            "diagonal": _symmetric(0.5, 0.5, 0) + np.eye(3),
-            "no_root": _symmetric(0.25, 0.25, 0),
-        },
+        facts={"no_root": _symmetric(0.25, 0.25, 0)},
     )
     yield Case(
         "a user who bought an item four times",
@@ -155,10 +179,33 @@ def likeness_cases() -> Iterator[Case]:
     )
 
 
-def judge_array(case: Case, result: Any) -> None:
+def judge_likeness(case: Case, result: Any) -> None:
     require(
         close(as_array(result, case.expected.shape), case.expected), "The values are not right."
     )
+
+
+def _without_diagonal(case: Case, result: Any) -> Iterator[np.ndarray]:
+    values = as_array(result, case.expected.shape, finite=False)
+    yield np.where(np.eye(len(values)), 0, values)
+
+
+def _mirrored(_: Case, result: Any) -> Iterator[np.ndarray]:
+    if not (np.triu(result).any() and np.tril(result).any()):
+        yield np.add(result, np.transpose(result))
+
+
+def _counts_repeats(case: Case, result: Any) -> bool | None:
+    """Whether the likeness is off for an item that somebody bought twice, and for no other."""
+    is_repeated = (case["counts"] > 1).any(axis=0)
+    if not is_repeated.any():
+        return None
+    others = np.ix_(~is_repeated, ~is_repeated)
+    return close(as_array(result, case.expected.shape)[others], case.expected[others])
+
+
+def _has_nan_for_zero(case: Case, result: Any) -> bool:
+    return bool(np.isnan(result).any()) and close(np.nan_to_num(result), case.expected)
 
 
 ITEM_LIKENESS = Exercise(
@@ -171,10 +218,23 @@ ITEM_LIKENESS = Exercise(
         "where=b > 0)` leaves a 0 where the plain division would give NaN.",
     ],
     cases=likeness_cases,
-    judge=judge_array,
+    judge=judge_likeness,
+    criteria=criteria(
+        idea="Divides two items' shared buyers by the root of the product of their own buyers.",
+        damping="Adds the damping to each item's buyers, under the root.",
+        edges="Counts a buyer once whatever the count, gives an unbought item 0, at any size.",
+        form="Returns the whole square array, with 0 on its diagonal.",
+    ),
     mistakes=[
-        Mistake("diagonal", "an item is its own neighbour: zero the diagonal.", gives("diagonal")),
-        Mistake("no_root", "the root of the denominator is missing.", gives("no_root")),
+        Mistake(
+            "diagonal", "an item is its own neighbour: zero the diagonal.", mends=_without_diagonal
+        ),
+        Mistake(
+            "one_triangle",
+            "only half of the array is filled in: entry (j, i) is the same as entry (i, j).",
+            mends=_mirrored,
+        ),
+        Mistake("no_root", "the root of the denominator is missing.", gives("no_root"), cost=0.5),
         Mistake(
             "damping_outside",
             "the damping is added after the root: add it to each item's buyers first.",
@@ -184,17 +244,18 @@ ITEM_LIKENESS = Exercise(
             "booleans",
             "a product of boolean matrices is True or False, not a count: use `.astype(float)`.",
             gives("booleans"),
+            cost=0.5,
         ),
         Mistake("overflow", "8-bit integers cannot count to 300: use floats.", gives("overflow")),
         Mistake(
             "counts",
             "a repeat purchase counts again here: start from `(counts > 0).astype(float)`.",
-            lambda case, result: case["counts"].max() > 1 and result[0][1] > case.expected[0, 1],
+            _counts_repeats,
         ),
         Mistake(
             "zero_by_zero",
             "an item without buyers gives 0 / 0: leave a 0 there.",
-            lambda case, result: np.isnan(result).any(),
+            _has_nan_for_zero,
         ),
     ],
     off_limits=READY_MADE,
@@ -216,7 +277,6 @@ def als_cases() -> Iterator[Case]:
             "unweighted_right": [[1 / 10]],
             "without_the_one": [[4 / 9]],
             "one_counted_twice": [[5 / 11]],
-            "integers": [[0]],
         },
     )
     yield Case(
@@ -246,6 +306,24 @@ def als_cases() -> Iterator[Case]:
     )
 
 
+def _nearly(vectors: Any, expected: Any) -> bool:
+    """Solving in float32 errs by a share of the largest entry, also in the smallest."""
+    return close(vectors, expected, 0, 1e-4 * np.abs(expected).max() + 1e-12)
+
+
+def judge_als(case: Case, result: Any) -> None:
+    vectors = as_array(result, case.expected.shape)
+    require(_nearly(vectors, case.expected), "The values are not right.")
+
+
+def _solves_with(slip: str) -> Callable[[Case, Any], bool]:
+    return lambda case, result: _nearly(result, case.facts[slip])
+
+
+def _is_truncated(case: Case, result: Any) -> bool:
+    return np.asarray(result).dtype.kind == "i" and close(result, np.trunc(case.expected))
+
+
 ALS_STEP = Exercise(
     name="als_step",
     title="Half a sweep of ALS",
@@ -258,21 +336,43 @@ ALS_STEP = Exercise(
         "For speed, compute Q^T Q once, and add only the bought items' part, weighted by c_ui - 1.",
     ],
     cases=als_cases,
-    judge=judge_array,
+    judge=judge_als,
+    criteria=criteria(
+        idea="Solves each user's weighted, regularised least squares over all the items.",
+        counts="Lets a count of any size set the confidence, while the target stays 1 or 0.",
+        edges="Copes with any shape, gamma and penalty, with integers, and with empty rows.",
+        form="Returns an array of floats, with a row for each user.",
+    ),
     mistakes=[
-        Mistake(name, advice, gives(name))
-        for name, advice in {
-            "bought_only": "only the bought items are summed. The others count too, each as a 0 "
-            "with confidence 1.",
-            "counts_as_targets": "the target is the count here. It is b_ui, 1 or 0: the count "
-            "only sets the confidence.",
-            "unregularised": "lambda is missing from the matrix's diagonal.",
-            "unweighted_right": "the right-hand side lacks the confidences: it is Q^T C b.",
-            "without_the_one": "a bought item's confidence is 1 + gamma * r, not gamma * r.",
-            "one_counted_twice": "Q^T Q already gives every item a weight of 1: add only c_ui - 1.",
-            "integers": "the result is an array of integers, as `counts` is: make it of floats.",
-            "penalty_everywhere": "lambda goes on the diagonal only: add `penalty * np.eye(k)`.",
-        }.items()
+        *(
+            Mistake(name, advice, _solves_with(name), cost=0.5)
+            for name, advice in {
+                "unregularised": "lambda is missing from the matrix's diagonal.",
+                "unweighted_right": "the right-hand side lacks the confidences: it is Q^T C b.",
+                "without_the_one": "a bought item's confidence is 1 + gamma * r, not gamma * r.",
+                "one_counted_twice": "Q^T Q already gives every item a weight of 1: add only "
+                "c_ui - 1.",
+                "penalty_everywhere": "lambda goes on the diagonal only: add "
+                "`penalty * np.eye(k)`.",
+            }.items()
+        ),
+        Mistake(
+            "bought_only",
+            "only the bought items are summed. The others count too, each as a 0 with "
+            "confidence 1.",
+            _solves_with("bought_only"),
+            cost=0.75,
+        ),
+        Mistake(
+            "counts_as_targets",
+            "the target is the count here. It is b_ui, 1 or 0: the count only sets the confidence.",
+            _solves_with("counts_as_targets"),
+        ),
+        Mistake(
+            "integers",
+            "the result is an array of integers, as `counts` is: make it of floats.",
+            _is_truncated,
+        ),
     ],
     off_limits=READY_MADE,
 )

@@ -1,14 +1,23 @@
 """Matrix factorisation of the known ratings, by SGD."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from course_utils.checking import Case, Exercise, Mistake, as_array, as_parts, close, require
+from course_utils.checking import (
+    Case,
+    Exercise,
+    Mistake,
+    as_array,
+    as_parts,
+    close,
+    criteria,
+    require,
+)
 
 
-def planted_case(about: str, rng: np.random.Generator) -> Case:
+def _planted_case(about: str, rng: np.random.Generator) -> Case:
     """Ratings made of biases and two tastes, of which some are held out."""
     n_users, n_items = 30, 24
     tastes = rng.choice([-0.8, 0.8], (n_users, 2)) @ rng.choice([-0.8, 0.8], (2, n_items))
@@ -86,19 +95,20 @@ def factorising_cases() -> Iterator[Case]:
         expected=reachable[0],
         facts={"reachable": reachable},
     )
-    yield planted_case("ratings with two planted tastes", np.random.default_rng(0))
+    yield _planted_case("ratings with two planted tastes", np.random.default_rng(0))
 
 
 PARTS = ("user_bias", "item_bias", "p", "q")
 
 
-def _right_parts(case: Case, result: Any) -> set[str]:
-    """The parts that agree with whichever valid run the result is most like."""
-    agreements = (
-        {name for name, x, y in zip(PARTS, result, run, strict=True) if close(x, y, 1e-4, 1e-5)}
-        for run in case.facts["reachable"]
-    )
-    return max(agreements, key=len)
+def _right_parts(result: Any, runs: Any) -> set[str]:
+    """The parts that agree with whichever of the runs the result is most like."""
+    agreements = []
+    for part, candidates in zip(result, zip(*runs, strict=True), strict=True):
+        near = np.isclose(part, candidates, 1e-4, 1e-5 * max(1, np.abs(candidates).max()))
+        agreements.append(near.reshape(len(runs), -1).all(axis=1))
+    best = np.sum(agreements, axis=0).argmax()
+    return {name for name, agrees in zip(PARTS, agreements, strict=True) if agrees[best]}
 
 
 def judge_factors(case: Case, result: Any) -> None:
@@ -106,7 +116,7 @@ def judge_factors(case: Case, result: Any) -> None:
     shapes = (p_shape[:1], q_shape[:1], p_shape, q_shape)
     parts = list(map(as_array, as_parts(result, *PARTS), shapes, PARTS))
     if "reachable" in case.facts:
-        right = _right_parts(case, parts)
+        right = _right_parts(parts, case.facts["reachable"])
         wrong = ", ".join(name for name in PARTS if name not in right)
         require(not wrong, f"Wrong, with or without the loss's factor 1/2: {wrong}.")
         return
@@ -120,21 +130,42 @@ def judge_factors(case: Case, result: Any) -> None:
     )
 
 
-def _first_bias_is(case: Case, result: Any, error: float) -> bool:
+def _first_bias_is(case: Case, result: Any, error: float) -> bool | None:
     """Whether the first step, with either loss, took this for the first rating's error."""
-    steps = case["alpha"] * error * np.array([1, 2])
-    return (
-        case["n_epochs"] == 1
-        and len(case["users"]) == 2
-        and bool(np.isclose(result[0][0], steps).any())
-    )
+    if case["n_epochs"] != 1 or len(case["users"]) != 2:
+        return None
+    return bool(np.isclose(result[0][0], case["alpha"] * error * np.array([1, 2])).any())
 
 
-def _penalty_is_off_by(case: Case, result: Any, times: float) -> bool:
+def _penalty_is_off_by(case: Case, result: Any, times: float) -> bool | None:
     """Whether p is right but for `times` the penalty's pull."""
+    if case["n_epochs"] != 1:
+        return None
     pull = times * case["alpha"] * case["penalty"] * case["p_init"]
     runs = enumerate(case.facts["reachable"], start=1)
     return pull.any() and any(close(result[2], run[2] + scale * pull) for scale, run in runs)
+
+
+def _one_vector_is_a_little_off(case: Case, result: Any) -> bool | None:
+    if case["n_epochs"] != 1:
+        return None
+    runs = case.facts["reachable"]
+    return set(PARTS) - _right_parts(result, runs) in ({"p"}, {"q"}) and any(
+        close(result[2], run[2], atol=0.1) and close(result[3], run[3], atol=0.1) for run in runs
+    )
+
+
+def _slip(
+    name: str, advice: str, clue: Callable[[Case, Any], object], cost: float | None = None
+) -> Mistake:
+    """A slip known by its `clue` on a short visible run. A hidden one lists where slips lead."""
+
+    def symptom(case: Case, result: Any) -> object:
+        if "slips" in case.facts:
+            return _right_parts(result, case.facts["slips"][name]) == set(PARTS)
+        return clue(case, result) if "reachable" in case.facts else None
+
+    return Mistake(name, advice, symptom, cost=cost)
 
 
 FACTORISE_RATINGS = Exercise(
@@ -151,6 +182,13 @@ FACTORISE_RATINGS = Exercise(
     ],
     cases=factorising_cases,
     judge=judge_factors,
+    criteria=criteria(
+        idea="Moves a rating's two biases and two vectors at once, down the gradient of its error.",
+        penalty="Pulls those four towards 0 by the penalty, at each step, and nothing else.",
+        passes="Makes n_epochs passes at one rate, each of which visits every rating once.",
+        edges="Copes with ratings of any value, errors of 0, repeats, and rows with no rating.",
+        form="Returns (user_bias, item_bias, p, q), in the docstring's shapes.",
+    ),
     slow=True,
     mistakes=[
         Mistake(
@@ -160,17 +198,19 @@ FACTORISE_RATINGS = Exercise(
                 len(result[0]) < len(case["p_init"]) or len(result[1]) < len(case["q_init"])
             ),
         ),
-        Mistake(
+        _slip(
             "biases_stuck",
             "the biases are still 0. Are they updated, and do their arrays hold floats?",
-            lambda case, result: not np.any(result[0]),
+            lambda case, result: not np.any(result[0]) and np.any(result[2]),
+            cost=0.5,
         ),
-        Mistake(
+        _slip(
             "with_replacement",
             "a rating was never visited. Each pass takes every rating once: shuffle, do not draw.",
-            lambda case, result: not np.all(np.asarray(result[0])[case["users"]]),
+            lambda case, result: 0 < np.count_nonzero(result[0]) < len(case["users"]),
+            cost=0.5,
         ),
-        Mistake(
+        _slip(
             "one_pass",
             "this is the state after one pass. Is the `return` inside the loop over epochs?",
             lambda case, result: (
@@ -178,48 +218,46 @@ FACTORISE_RATINGS = Exercise(
                 and any(close(result[0], [step, -step]) for step in (0.1, 0.2))
             ),
         ),
-        Mistake(
+        _slip(
             "half_on_one_term",
             "the error's term has a factor 2 that the penalty's lacks. Give it to both or neither.",
             lambda case, result: _penalty_is_off_by(case, result, times=0.5),
         ),
-        Mistake(
+        _slip(
             "uphill",
             "these steps go uphill. Check the sign of the error, and of the move.",
             lambda case, result: _first_bias_is(case, result, error=-1),
         ),
-        Mistake(
+        _slip(
             "no_mean",
             "the prediction lacks mu, the mean rating.",
             lambda case, result: _first_bias_is(case, result, error=4.5),
+            cost=0.5,
         ),
-        Mistake(
+        _slip(
             "no_penalty",
             "the vectors' moves lack the penalty, which pulls them towards 0.",
             lambda case, result: _penalty_is_off_by(case, result, times=1),
         ),
-        Mistake(
+        _slip(
             "penalty_pushes",
             "the penalty pushes the vectors away from 0: check its sign.",
             lambda case, result: _penalty_is_off_by(case, result, times=2),
         ),
-        Mistake(
+        _slip(
             "one_by_one",
             "one vector's move seems to use the other's new value. `p[u]` is a view that changes "
             "with p: copy it first, or work out both moves before you make either.",
-            lambda case, result: (
-                case["n_epochs"] == 1
-                and set(PARTS) - _right_parts(case, result) in ({"p"}, {"q"})
-                and any(
-                    close(result[2], run[2], atol=0.1) and close(result[3], run[3], atol=0.1)
-                    for run in case.facts["reachable"]
-                )
-            ),
+            _one_vector_is_a_little_off,
+            cost=0.25,
         ),
-        Mistake(
+        _slip(
             "biases_unpenalised",
             "the biases' moves lack the penalty, which applies to them too.",
-            lambda case, result: case["n_epochs"] == 2 and _right_parts(case, result) == {"p", "q"},
+            lambda case, result: (
+                case["n_epochs"] == 2
+                and _right_parts(result, case.facts["reachable"]) == {"p", "q"}
+            ),
         ),
     ],
     off_limits=["course_utils.reduction", "surprise", "cornac", "implicit"],

@@ -9,10 +9,12 @@ from course_utils.checking import (
     Case,
     Exercise,
     Mistake,
+    Raised,
     as_array,
     as_indices,
     as_parts,
     close,
+    criteria,
     require,
 )
 
@@ -31,10 +33,15 @@ def index_cases() -> Iterator[Case]:
     yield Case("a single id", ids=np.array([42]), expected=([0], [42]))
 
 
+def _exactly(ids: Any) -> list[Any]:
+    """As Python's own values: NumPy finds a large id equal to the float that it rounds to."""
+    return np.asarray(list(ids)).tolist()
+
+
 def judge_indices(case: Case, result: Any) -> None:
     indices, distinct = as_parts(result, "indices", "distinct")
     require(
-        list(distinct) == list(case.expected[1]),
+        _exactly(distinct) == _exactly(case.expected[1]),
         "`distinct` should hold each id once, in ascending order.",
     )
     indices = as_indices(indices, case["ids"].shape, "`indices`")
@@ -52,11 +59,16 @@ INDEX_IDS = Exercise(
     ],
     cases=index_cases,
     judge=judge_indices,
+    criteria=criteria(
+        idea="Numbers the distinct ids from 0, in ascending order, and looks up each entry.",
+        edges="Copes with ids that are 0, negative, very large or text, and with many of them.",
+        form="Returns (indices, distinct), with the indices as integers.",
+    ),
     mistakes=[
         Mistake(
             "swapped",
             "the distinct ids come first here: return (indices, distinct).",
-            lambda case, result: list(result[0]) == list(case.expected[1]),
+            mends=lambda case, result: [result[::-1]],
         ),
         Mistake(
             "unsorted",
@@ -65,11 +77,13 @@ INDEX_IDS = Exercise(
                 sorted(result[1]) == list(case.expected[1])
                 and list(np.asarray(result[1])[result[0]]) == list(case["ids"])
             ),
+            cost=0.5,
         ),
         Mistake(
             "from_one",
             "these indices start at 1, but rows and columns are counted from 0.",
             lambda case, result: close(result[0], np.add(case.expected[0], 1)),
+            cost=0.5,
         ),
     ],
     off_limits=["course_utils.reduction"],
@@ -78,12 +92,12 @@ INDEX_IDS = Exercise(
 
 def matrix_cases() -> Iterator[Case]:
     yield Case(
-        "two users and three items",
+        "two users and four items",
         users=np.array([1, 0, 0]),
-        items=np.array([1, 2, 0]),
+        items=np.array([1, 3, 0]),
         n_users=2,
-        n_items=3,
-        expected=np.array([[1, 0, 1], [0, 1, 0]]),
+        n_items=4,
+        expected=np.array([[1, 0, 0, 1], [0, 1, 0, 0]]),
     )
     yield Case(
         "a pair that occurs three times",
@@ -115,6 +129,13 @@ def judge_matrix(case: Case, result: Any) -> None:
     )
 
 
+def _is_chained(case: Case, result: Any) -> bool | None:
+    """`r[users]` has a row for each interaction. If the items fit in that, no cell is set."""
+    if isinstance(result, Raised):
+        return f"axis 0 with size {len(case['users'])}" in result.message
+    return False if _dense(result).any() else None
+
+
 BUILD_INTERACTION_MATRIX = Exercise(
     name="build_interaction_matrix",
     title="The interaction matrix",
@@ -125,16 +146,21 @@ BUILD_INTERACTION_MATRIX = Exercise(
     ],
     cases=matrix_cases,
     judge=judge_matrix,
+    criteria=criteria(
+        idea="Puts 1 in the cell of each user and item that met, and 0 elsewhere.",
+        edges="Copes with repeated pairs, with users and items that have none, and with any size.",
+        form="Returns a matrix with a row for each user and a column for each item.",
+    ),
     mistakes=[
         Mistake(
             "transposed",
             "the items are in the rows: give each user a row, and each item a column.",
-            lambda case, result: close(_dense(result).T, case.expected),
+            mends=lambda case, result: [_dense(result).T],
         ),
         Mistake(
             "chained",
-            "no cell was set. `r[users][items]` is a copy: write `r[users, items]`.",
-            lambda case, result: not _dense(result).any(),
+            "`r[users][items]` picks rows twice, from a copy: write `r[users, items]`.",
+            _is_chained,
         ),
         Mistake(
             "counts",

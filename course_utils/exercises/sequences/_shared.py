@@ -30,10 +30,12 @@ def as_sessions(value: Any, what: str = "The result") -> list[list[Any]]:
     return [as_items(session, "Each session") for session in as_list(value, what)]
 
 
-def slips(advice: dict[str, str], read: Callable[[Any], Any]) -> list[Mistake]:
+def slips(advice: dict[str, str], read: Callable[[Any], Any], **costs: float) -> list[Mistake]:
     """Mistakes whose symptom is that the result, once `read`, equals `case.facts[name]`."""
 
     def symptom(name: str) -> Callable[[Case, Any], bool]:
         return lambda case, result: read(result) == read(case.facts[name])
 
-    return [Mistake(name, text, symptom(name)) for name, text in advice.items()]
+    return [
+        Mistake(name, text, symptom(name), cost=costs.get(name)) for name, text in advice.items()
+    ]

@@ -1,9 +1,10 @@
 """Support, mining, and recommending from rules."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
-from course_utils.checking import Case, Exercise, Mistake, Raised, as_number, require
+from course_utils.checking import Case, Exercise, Mistake, Raised, as_number, criteria, require
 from course_utils.exercises.sequences._shared import TOOLKIT, as_items, slips
 
 MINERS = (*TOOLKIT, "prefixspan", "pymining", "spmf")
@@ -12,10 +13,10 @@ MINERS = (*TOOLKIT, "prefixspan", "pymining", "spmf")
 def support_cases() -> Iterator[Case]:
     yield Case(
         "adjacent, with a gap, and the wrong way round",
-        sequences=[list("abc"), list("axb"), list("ba"), list("a"), []],
+        sequences=[list("abc"), list("axbc"), list("ba"), list("a"), []],
         pattern=("a", "b"),
         expected=2,
-        facts={"adjacent": 1, "any_order": 3, "share": 0.4},
+        facts={"adjacent": 1, "any_order": 3, "first_missed": 0, "runs_on": True},
     )
     yield Case(
         "a sequence that holds the pattern three times",
@@ -26,23 +27,30 @@ def support_cases() -> Iterator[Case]:
     )
     yield Case(
         "the second item also comes before the first",
-        sequences=[[2, 1, 2]],
+        sequences=[[2, 1, 2, 3]],
         pattern=(1, 2),
         expected=1,
-        facts={"first_positions": 0},
+        facts={"first_positions": 0, "first_missed": 1},
     )
     yield Case(
         "an item that is twice in the pattern",
         sequences=[[7, 3], [7, 3, 7]],
         pattern=(7, 7),
         expected=1,
-        facts={"reused": 2},
+        facts={"reused": 2, "last_missed": 0},
     )
     yield Case("a single item", sequences=[[12, 12], [1, 2]], pattern=(1,), expected=1)
 
 
 def judge_support(case: Case, result: Any) -> None:
     require(as_number(result) == case.expected, "That is not how many sequences hold the pattern.")
+
+
+def _counted(case: Case, result: Any) -> Iterator[int]:
+    """The count that a list of the sequences stands for, or a list with a flag for each."""
+    yield len(result)
+    if len(result) == len(case["sequences"]) and set(result) <= {0, 1}:
+        yield sum(result)
 
 
 SUPPORT = Exercise(
@@ -57,18 +65,47 @@ SUPPORT = Exercise(
     ],
     cases=support_cases,
     judge=judge_support,
-    mistakes=slips(
-        {
-            "adjacent": "only adjacent items are matched, but others may lie between them.",
-            "any_order": "this asks only whether the items are present: their order matters.",
-            "share": "this is the share of the sequences: return their number.",
-            "occurrences": "every occurrence is counted, but a sequence counts once.",
-            "first_positions": "each item is sought from the start of the sequence: seek it "
-            "after the previous match.",
-            "reused": "one event matched two of the pattern's items: go on after the match.",
-        },
-        as_number,
+    criteria=criteria(
+        idea="Counts the sequences that hold the pattern's items in order, with gaps allowed.",
+        repeats="Counts a sequence once, and matches each item of the pattern to its own event.",
+        edges="Copes with empty and equal sequences, patterns of any length, and any ids.",
+        form="Returns the number of sequences.",
     ),
+    mistakes=[
+        *slips(
+            {
+                "adjacent": "only adjacent items are matched, but others may lie between them.",
+                "any_order": "this asks only whether the items are present: their order matters.",
+                "occurrences": "every occurrence is counted, but a sequence counts once.",
+                "first_positions": "each item is sought from the start of the sequence: seek it "
+                "after the previous match.",
+                "reused": "one event matched two of the pattern's items: go on after the match.",
+                "first_missed": "a match that starts on a sequence's first event is missed.",
+                "last_missed": "a match that ends on a sequence's last event is missed.",
+            },
+            as_number,
+            first_missed=0.5,
+            last_missed=0.5,
+        ),
+        Mistake(
+            "past_the_end",
+            "the walk goes on after the whole pattern is matched: stop there.",
+            lambda case, result: (
+                result.message == "tuple index out of range" and case.facts["runs_on"]
+            ),
+            cost=0.5,
+        ),
+        Mistake(
+            "share",
+            "this is the share of the sequences: return their number.",
+            mends=lambda case, result: [round(result * len(case["sequences"]), 6)],
+        ),
+        Mistake(
+            "not_counted",
+            "these are the right sequences: return how many there are.",
+            mends=_counted,
+        ),
+    ],
     off_limits=MINERS,
 )
 
@@ -86,16 +123,15 @@ def mining_cases() -> Iterator[Case]:
         expected=_spelled(a=2, c=3, ac=2),
         facts={
             "strict": _spelled(c=3),
-            "no_singles": _spelled(ac=2),
             "adjacent": _spelled(a=2, c=3),
         },
     )
     yield Case(
         "a pattern of three items",
-        sequences=[list("cab"), list("cab"), []],
+        sequences=[list("zxy"), list("zxy"), []],
         min_count=2,
-        expected=_spelled(a=2, b=2, c=2, ca=2, cb=2, ab=2, cab=2),
-        facts={"pairs_only": _spelled(a=2, b=2, c=2, ca=2, cb=2, ab=2)},
+        expected=_spelled(x=2, y=2, z=2, zx=2, zy=2, xy=2, zxy=2),
+        facts={"adjacent": _spelled(x=2, y=2, z=2, zx=2, xy=2, zxy=2)},
     )
     yield Case(
         "an item that repeats within a sequence",
@@ -127,6 +163,23 @@ def judge_mining(case: Case, result: Any) -> None:
     require(patterns == case.expected, "The patterns are right, but some supports are not.")
 
 
+def _has_only(case: Case, result: Any, lengths: range) -> bool | None:
+    """Whether the result is the right one, less the patterns of other lengths."""
+    kept = {pattern: count for pattern, count in case.expected.items() if len(pattern) in lengths}
+    return read_patterns(result) == kept if kept else None
+
+
+def _has_leftovers(case: Case, result: Any) -> bool:
+    patterns, items = read_patterns(result), set().union(*case["sequences"])
+    has_other_items = any(not items.issuperset(pattern) for pattern in patterns)
+    return has_other_items and patterns.items() >= case.expected.items()
+
+
+def _with_tuple_keys(_: Case, result: Any) -> Iterator[dict[tuple, Any]]:
+    pairs = result.items() if isinstance(result, dict) else result
+    yield {tuple(key) if isinstance(key, list | tuple) else (key,): n for key, n in pairs}
+
+
 MINE_PATTERNS = Exercise(
     name="mine_patterns",
     title="PrefixSpan",
@@ -142,18 +195,59 @@ MINE_PATTERNS = Exercise(
     ],
     cases=mining_cases,
     judge=judge_mining,
+    criteria=criteria(
+        idea="Finds every frequent pattern, in order and with gaps allowed, and its support.",
+        repeats="Counts a sequence once, and finds patterns in which an item repeats.",
+        edges="Copes with a support of exactly min_count, empty and equal sequences, long "
+        "patterns and any ids.",
+        form="Returns a dict from non-empty tuples to numbers of sequences.",
+    ),
     mistakes=[
         *slips(
             {
                 "strict": "a support of exactly min_count is frequent: compare with >=.",
-                "no_singles": "single items are patterns too, as tuples of length 1.",
                 "adjacent": "only the very next item extends a pattern, but gaps are allowed.",
-                "pairs_only": "this stops at pairs: extend every frequent pattern in turn.",
                 "occurrences": "an item is counted each time it occurs: count it once a sequence.",
                 "last_occurrence": "the projection starts after an item's last occurrence: cut "
                 "after the first.",
             },
             read_patterns,
+        ),
+        Mistake(
+            "no_singles",
+            "single items are patterns too, as tuples of length 1.",
+            lambda case, result: _has_only(case, result, range(2, sys.maxsize)),
+            cost=0.5,
+        ),
+        Mistake(
+            "pairs_only",
+            "this stops at pairs: extend every frequent pattern in turn.",
+            lambda case, result: _has_only(case, result, range(1, 3)),
+            cost=0.75,
+        ),
+        Mistake(
+            "leftovers",
+            "patterns from an earlier call are still there. A global dict, or one that is a "
+            "default argument, outlives the call: make a new one each time.",
+            _has_leftovers,
+            cost=0.5,
+        ),
+        Mistake(
+            "empty_pattern",
+            "the patterns are right, but the empty tuple is among them: leave it out.",
+            mends=lambda case, result: [{key: n for key, n in result.items() if key != ()}],
+        ),
+        Mistake(
+            "keys",
+            "the patterns are right, but return a dict whose keys are all tuples: (item,) for one.",
+            mends=_with_tuple_keys,
+        ),
+        Mistake(
+            "shares",
+            "these supports are shares of the sequences: return their numbers.",
+            mends=lambda case, result: [
+                {key: round(share * len(case["sequences"]), 6) for key, share in result.items()}
+            ],
         ),
         Mistake(
             "endless",
@@ -183,13 +277,25 @@ def rule_cases() -> Iterator[Case]:
             facts={name: list(items) for name, items in slips.items()},
         )
 
-    yield case("a context of one item", "a", 0.1, (1, 3), "bd", nothing="", ascending="db")
+    yield case("a context of one item", "a", 0.1, (1, 3), "bd", stops_early="", ascending="db")
     yield case("a tie", "b", 0.1, (1, 3), "acd", tie_order="adc")
     yield case("a confidence of exactly the minimum", "b", 0.5, (1, 3), "acd", strict="a")
-    yield case("the longest context that works", "ab", 0.3, (1, 2), "d", shortest_first="acd")
-    yield case("a profile shorter than max_context", "ab", 0.3, (1, 3), "d", negative_start="acd")
+    yield case("confidence is a share of the whole context's support", "ab", 0.4, (2, 2), "d")
+    for about, contexts, slip in [
+        ("the longest context that works", (1, 2), "shortest_first"),
+        ("a profile shorter than max_context", (1, 3), "negative_start"),
+    ]:
+        yield case(about, "ab", 0.3, contexts, "d", stops_early="d", **{slip: "acd"})
     yield case("an unknown context", "cb", 0.3, (1, 3), "acd", no_shortening="")
-    yield case("a known context with no confident item", "ab", 0.6, (1, 3), "a", gives_up="")
+    yield case(
+        "a known context with no confident item",
+        "ab",
+        0.6,
+        (1, 3),
+        "a",
+        gives_up="",
+        no_minimum="d",
+    )
     yield case("max_context cuts the profile", "ab", 0.3, (1, 1), "acd", oldest="b")
     yield case("min_context stops the shortening", "cb", 0.3, (2, 3), "", below_minimum="acd")
     yield case("a profile shorter than min_context", "b", 0.3, (2, 3), "")
@@ -198,6 +304,11 @@ def rule_cases() -> Iterator[Case]:
 
 def judge_rules(case: Case, result: Any) -> None:
     items = as_items(result)
+    require(
+        items or not case.expected,
+        "Nothing is recommended, but some items qualify. Note that the keys of patterns are "
+        "tuples, and no tuple equals a list.",
+    )
     require(set(items) == set(case.expected), "These are not the items that qualify.")
     require(items == case.expected, "Give each item once, by descending confidence, then by id.")
 
@@ -215,23 +326,49 @@ RECOMMEND_FROM_RULES = Exercise(
     ],
     cases=rule_cases,
     judge=judge_rules,
-    mistakes=slips(
-        {
-            "nothing": "no rule is found even here. Is the context a tuple, like the keys, and is "
-            "a context of exactly min_context items tried?",
-            "ascending": "the least confident item comes first: sort the other way.",
-            "tie_order": "items of equal confidence should go by ascending id.",
-            "strict": "a confidence of exactly min_confidence is enough: compare with >=.",
-            "shortest_first": "the shortest context is used: start from the longest.",
-            "negative_start": "a short profile loses items: len(profile) - max_context is negative "
-            "here, so the slice counts from the end.",
-            "no_shortening": "nothing follows the whole context: drop its oldest item, and retry.",
-            "gives_up": "either the search stops at a known context although no item qualifies, "
-            "or the profile's own items are left out. They may be recommended again.",
-            "oldest": "the context is the start of the profile: take its end.",
-            "below_minimum": "a context shorter than min_context was used.",
-        },
-        as_items,
+    criteria=criteria(
+        idea="Recommends the items that follow the context confidently, the most confident first.",
+        context="Starts from the profile's last max_context items, or all of a shorter profile.",
+        shortening="Drops the oldest item while nothing qualifies, down to min_context.",
+        edges="Copes with ties, a confidence of exactly the minimum, short profiles and repeats.",
+        form="Returns a list of the items alone.",
     ),
+    mistakes=[
+        *slips(
+            {
+                "stops_early": "a context of exactly min_context items is never tried: allow it.",
+                "ascending": "the least confident item comes first: sort the other way.",
+                "tie_order": "items of equal confidence should go by ascending id.",
+                "strict": "a confidence of exactly min_confidence is enough: compare with >=.",
+                "no_minimum": "an item below min_confidence is recommended: leave those out.",
+                "shortest_first": "the shortest context is used: start from the longest.",
+                "negative_start": "a short profile loses items: len(profile) - max_context is "
+                "negative here, so the slice counts from the end.",
+                "no_shortening": "nothing follows the whole context: drop its oldest item, and "
+                "retry.",
+                "gives_up": "either the search stops at a known context although no item "
+                "qualifies, or the profile's own items are left out. They may be recommended "
+                "again.",
+                "oldest": "the context is the start of the profile: take its end.",
+                "below_minimum": "a context shorter than min_context was used.",
+            },
+            as_items,
+            ascending=0.5,
+            no_minimum=0.75,
+        ),
+        Mistake(
+            "whole_patterns",
+            "these are the right patterns: return only the last item of each.",
+            mends=lambda case, result: [[pattern[-1] for pattern in result if len(pattern) > 1]],
+        ),
+        Mistake(
+            "unordered",
+            "these are the right items: put them in a list, by descending confidence.",
+            lambda case, result: (
+                sorted(result) == sorted(case.expected) and not isinstance(result, dict | str)
+            ),
+            cost=0.5,
+        ),
+    ],
     off_limits=TOOLKIT,
 )

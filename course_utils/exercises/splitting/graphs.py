@@ -1,10 +1,10 @@
-"""The projected graph with its cliques, and a step of local search."""
+"""The projected graph and its cliques."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from course_utils.checking import Case, Exercise, Mistake, as_parts, require
-from course_utils.exercises.splitting.tables import TOOLKIT, as_list, table
+from course_utils.checking import Case, Exercise, Mistake, as_parts, criteria, require
+from course_utils.exercises.splitting.tables import as_list, table
 
 
 def clique_cases() -> Iterator[Case]:
@@ -15,11 +15,15 @@ def clique_cases() -> Iterator[Case]:
         interactions=interactions,
         column="user",
         expected=([(10, 20), (10, 30), (20, 30), (30, 40)], [[10, 20, 30], [30, 40], [50]]),
-        facts={
-            "largest": [[10, 20, 30]],
-            "singletons": [[10, 20, 30], [30, 40]],
-            "audiences": [[10, 20], [20, 30], [10, 30], [30, 40], [50]],
-        },
+    )
+    yield Case(
+        "two maximal cliques of different sizes",
+        interactions=table("1-5 2-5 3-5 4-5 4-6 7-6 8-6"),
+        column="user",
+        expected=(
+            [(1, 2), (1, 3), (1, 4), (2, 3), (2, 4), (3, 4), (4, 7), (4, 8), (7, 8)],
+            [[1, 2, 3, 4], [4, 7, 8]],
+        ),
     )
     yield Case(
         "items with two users in common, and a repeated row",
@@ -45,15 +49,44 @@ def judge_cliques(case: Case, result: Any) -> None:
         require(len(found) == len(wanted), f"One of the {what} is listed more than once.")
 
 
-def _clique_slip(name: str, advice: str) -> Mistake:
-    return Mistake(
-        name, advice, lambda case, result: _groups(result[1]) == _groups(case.facts[name])
-    )
+def _sets(groups: Any) -> set[frozenset[int]]:
+    return set(map(frozenset, groups))
 
 
-def _foreign_ids(case: Case, result: Any) -> bool:
-    found = {node for part in result for group in part for node in group}
-    return 0 in found - set(case["interactions"][case["column"]])
+def _clique_slip(
+    name: str, advice: str, shows: Callable[[set, set, Case], object], cost: float | None
+) -> Mistake:
+    """A slip in the cliques alone. `shows` gets those found, those wanted and the case."""
+
+    def symptom(case: Case, result: Any) -> object:
+        has_the_edges = _sets(result[0]) == _sets(case.expected[0])
+        return has_the_edges and shows(_sets(result[1]), _sets(case.expected[1]), case)
+
+    return Mistake(name, advice, symptom, cost=cost)
+
+
+def _are_audiences(found: set, wanted: set, case: Case) -> bool:
+    other = "item" if case["column"] == "user" else "user"
+    audiences = _sets(case["interactions"].groupby(other)[case["column"]].unique())
+    return {clique for clique in wanted & audiences if len(clique) > 1} <= found <= audiences
+
+
+def _renamed(result: Any, rename: Callable[[Any], Any]) -> list[Any]:
+    return [[[rename(node) for node in group] for group in part] for part in result]
+
+
+def _as_ids(case: Case, result: Any) -> Iterator[Any]:
+    """The result with vertex numbers read as ids, in both its parts or in the cliques alone."""
+    ids = case["interactions"][case["column"]].unique()
+    for numbered in (sorted(ids), ids):
+        edges, cliques = _renamed(result, dict(enumerate(numbered)).get)
+        yield result[0], cliques
+        yield edges, cliques
+
+
+def _without_phantoms(case: Case, result: Any) -> list[Any]:
+    ids = set(case["interactions"][case["column"]])
+    return [(result[0], [clique for clique in result[1] if len(clique) > 1 or set(clique) <= ids])]
 
 
 COOCCURRENCE_CLIQUES = Exercise(
@@ -68,164 +101,77 @@ COOCCURRENCE_CLIQUES = Exercise(
     ],
     cases=clique_cases,
     judge=judge_cliques,
+    criteria=criteria(
+        idea="Joins the ids that co-occur, and finds all the maximal cliques of that graph.",
+        edges="Copes with an id that has no edge, repeated rows, any row order and any integers.",
+        form="Returns (edges, cliques), in the ids of `column`, with each edge and clique once.",
+    ),
     mistakes=[
         Mistake(
             "vertex_numbers",
-            "these are igraph's vertex numbers, which start at 0: number only the ids that "
-            "occur, and turn the numbers back into ids.",
-            _foreign_ids,
+            "these are igraph's vertex numbers, which start at 0: turn them back into ids.",
+            mends=_as_ids,
+        ),
+        Mistake(
+            "phantoms",
+            "some of these ids are not in the table. igraph makes a vertex of every number up to "
+            "the largest: number only the ids that occur, and turn the numbers back into ids.",
+            mends=_without_phantoms,
         ),
         Mistake(
             "loops",
             "an id is joined to itself: an edge joins two different ids.",
-            lambda case, result: any(a == b for a, b in result[0]),
+            mends=lambda _, result: [([(a, b) for a, b in result[0] if a != b], result[1])],
         ),
         Mistake(
             "edge_twice",
             "an edge is listed again, perhaps as (b, a): sort each pair and keep them in a set.",
-            lambda case, result: len(set(map(frozenset, result[0]))) < len(result[0]),
+            mends=lambda _, result: [(_sets(result[0]), result[1])],
         ),
-        _clique_slip("largest", "this is only the largest clique. A maximal one may be small."),
-        _clique_slip("singletons", "an id with no edge is missing: add every id to the graph."),
+        Mistake(
+            "clique_twice",
+            "a clique is listed again, perhaps in another order: keep each once.",
+            mends=lambda _, result: [(result[0], _sets(result[1]))],
+        ),
+        Mistake(
+            "ids_as_text",
+            "the ids have become strings: return them as integers.",
+            mends=lambda _, result: [_renamed(result, int)],
+        ),
+        _clique_slip(
+            "singletons",
+            "an id with no edge is missing: add every id to the graph.",
+            lambda found, wanted, _: found == {clique for clique in wanted if len(clique) > 1},
+            cost=None,
+        ),
+        _clique_slip(
+            "largest",
+            "these are only the largest cliques. A maximal one may be small.",
+            lambda found, wanted, _: (
+                found == {clique for clique in wanted if len(clique) == max(map(len, wanted))}
+            ),
+            cost=0.5,
+        ),
+        _clique_slip(
+            "no_pairs",
+            "the small cliques are missing: two ids, or even one, can be a maximal clique.",
+            lambda found, wanted, _: found == {clique for clique in wanted if len(clique) > 2},
+            cost=0.5,
+        ),
         _clique_slip(
             "audiences",
             "these are the groups around single items. Users can be joined in pairs by different "
             "items, so search the graph for its cliques.",
+            _are_audiences,
+            cost=0.75,
         ),
-        Mistake(
+        _clique_slip(
             "not_maximal",
             "a clique lies inside another: keep only those that cannot grow.",
-            lambda case, result: any(set(a) < set(b) for a in result[1] for b in result[1]),
+            lambda found, wanted, _: (
+                wanted < found and all(any(part <= whole for whole in wanted) for part in found)
+            ),
+            cost=0.5,
         ),
     ],
-)
-
-
-def step_cases() -> Iterator[Case]:
-    def case(
-        about: str, pairs: str, start: tuple, high: float, expected: tuple, **facts: Any
-    ) -> Case:
-        return Case(
-            about,
-            interactions=table(pairs),
-            test_users=start[0],
-            test_items=start[1],
-            test_share=(0.1, high),
-            expected=expected,
-            facts=facts,
-        )
-
-    yield case(
-        "two separate groups: nothing to gain",
-        "1-1 1-2 2-1 2-2 3-3 3-4 4-3 4-4",
-        ({3, 4}, {3, 4}),
-        0.9,
-        ({3, 4}, {3, 4}),
-    )
-    yield case("a move that only ties", "1-1 2-1 2-2 3-2", ({3}, {2}), 0.9, ({3}, {2}))
-    yield case(
-        "a user should join the test side",
-        "1-1 1-2 2-3 2-4 3-3 3-4",
-        ({2}, {3, 4}),
-        0.9,
-        ({2, 3}, {3, 4}),
-    )
-    yield case(
-        "an item should join the test side",
-        "1-1 2-2 2-3",
-        ({2}, {2}),
-        0.9,
-        ({2}, {2, 3}),
-        users_only=({2}, {2}),
-    )
-    yield case(
-        "a user should return to train",
-        "1-1 1-2 2-1 2-2 3-3",
-        ({2, 3}, {3}),
-        0.9,
-        ({3}, {3}),
-        one_direction=({2, 3}, {3}),
-    )
-    yield case(
-        "three moves help, and one of them most",
-        "1-1 1-2 2-0 2-3 2-4 2-9 3-3 3-4",
-        ({2}, {3, 4}),
-        0.9,
-        ({2, 3}, {3, 4}),
-    )
-    yield case(
-        "the best move would break the share, and the next best lands on its bound",
-        "1-1 1-2 1-5 2-3 2-4 2-6 3-3 3-4",
-        ({2}, {3, 4}),
-        0.5,
-        ({2}, {3, 4, 6}),
-    )
-
-
-def _sides(result: Any) -> list[set[int]]:
-    parts = as_parts(result, "test_users", "test_items")
-    return [set(as_list(part, "Each side")) for part in parts]
-
-
-def _moves(case: Case, result: Any) -> int:
-    users, items = _sides(result)
-    return len(users ^ case["test_users"]) + len(items ^ case["test_items"])
-
-
-def _tally(case: Case, result: Any) -> tuple[int, bool]:
-    """The rows that the sides keep, and whether their test share is allowed."""
-    (users, items), rows = _sides(result), case["interactions"]
-    votes = rows["user"].isin(users).astype(int) + rows["item"].isin(items)
-    kept, (low, high) = int((votes != 1).sum()), case["test_share"]
-    return kept, kept > 0 and low <= (votes == 2).sum() / kept <= high
-
-
-def _gain(case: Case, result: Any) -> int:
-    return _tally(case, result)[0] - _tally(case, (case["test_users"], case["test_items"]))[0]
-
-
-def judge_step(case: Case, result: Any) -> None:
-    moves, gain, best = _moves(case, result), _gain(case, result), _gain(case, case.expected)
-    require(moves <= 1, f"A step moves one user or one item, and this moves {moves}.")
-    require(_tally(case, result)[1], "After this move the test share is out of bounds.")
-    require(gain == best, f"This changes the rows kept by {gain:+}, and the best is {best:+}.")
-    require(best > 0 or moves == 0, "No allowed move gains a row, so nothing should move.")
-
-
-def _step_slip(name: str, advice: str) -> Mistake:
-    return Mistake(name, advice, lambda case, result: _sides(result) == _sides(case.facts[name]))
-
-
-LOCAL_SEARCH_STEP = Exercise(
-    name="local_search_step",
-    title="A step of local search",
-    points=2,
-    hints=[
-        "Write a helper that takes the two sets and counts the rows kept and the rows in test. "
-        "`isin` tells each row's user side and item side.",
-        "`test_users ^ {user}` is a new set with that user moved, in either direction. Try every "
-        "user and every item, and remember the best; start from the split as it is.",
-    ],
-    cases=step_cases,
-    judge=judge_step,
-    mistakes=[
-        Mistake(
-            "any_share",
-            "a move was taken without checking the test share after it.",
-            lambda case, result: _moves(case, result) == 1 and not _tally(case, result)[1],
-        ),
-        Mistake(
-            "downhill",
-            "this move gains nothing: compare each move with staying put, which wins a tie.",
-            lambda case, result: _moves(case, result) == 1 and _gain(case, result) <= 0,
-        ),
-        Mistake(
-            "first",
-            "this move helps, but another helps more: look at them all before choosing.",
-            lambda case, result: 0 < _gain(case, result) < _gain(case, case.expected),
-        ),
-        _step_slip("users_only", "the move that helps is an item's: try the items too."),
-        _step_slip("one_direction", "the move that helps is from test to train: try both ways."),
-    ],
-    off_limits=TOOLKIT,
 )

@@ -1,15 +1,27 @@
 """The two integer programmes, judged by the split that they return."""
 
-from collections.abc import Callable, Iterator
+import itertools
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from course_utils.checking import Case, Exercise, Mistake, Wrong, require
+from course_utils.checking import Case, Exercise, Mistake, Wrong, criteria, require
+from course_utils.exercises.splitting.solving import (
+    NO_SOLUTION,
+    NoTimeLimit,
+    SplitDiscarded,
+    WrongTimeLimit,
+    run_disjoint,
+    run_soft,
+)
 from course_utils.exercises.splitting.tables import TOOLKIT, as_list, table
+from course_utils.exercises.splitting.watching import BEFORE_ANY_SPLIT, BEFORE_THE_PROOF
 
 SETS = ("train", "test")
+LABELS = (*SETS, "dropped")
 WINDOW = (0.2, 0.4)
 Judge = Callable[[Case, Any], None]
 
@@ -43,6 +55,12 @@ def disjoint_cases() -> Iterator[Case]:
         "-TT-TRRR",
     )
     yield case(
+        "each set has a user with too few rows",
+        table("0-0 0-1 1-0 1-1 2-0 3-2 3-3 4-2", one),
+        (WINDOW, 1, 2),
+        "RRRR-TT-",
+    )
+    yield case(
         "a user needs two rows, or none",
         table("0-1 0-4 1-0 1-4 2-0 3-0 3-2 4-0 4-2", one),
         (WINDOW, 1, 2),
@@ -64,7 +82,8 @@ def disjoint_cases() -> Iterator[Case]:
 
 def soft_cases() -> Iterator[Case]:
     def case(about: str, rows: pd.DataFrame, rules: tuple, best: str) -> Case:
-        inputs = dict(zip(("min_users", "min_items", "cliques"), rules, strict=False))
+        names = ("min_users", "min_items", "cliques", "time_limit", "time_runs_out")
+        inputs = dict(zip(names, rules, strict=False))
         return Case(
             about, interactions=rows, test_share=WINDOW, **inputs, expected=labels(best) or None
         )
@@ -113,6 +132,9 @@ def soft_cases() -> Iterator[Case]:
         (1, 1, [("user", [0, 1, 2, 3])]),
         "",
     )
+    for when, best in [(BEFORE_THE_PROOF, "TTRRRRRR"), (BEFORE_ANY_SPLIT, "")]:
+        about = f"the check stops your solver {when}, as if its time had run out"
+        yield case(about, chain, (1, 1, [], 30.5, when), best)
 
 
 def _sets(case: Case, result: Any) -> list[pd.DataFrame]:
@@ -139,8 +161,9 @@ def _fewest_users(case: Case, result: Any) -> int:
     return min(part["user"].nunique() for part in _sets(case, result))
 
 
-def _lightest_user(case: Case, result: Any) -> float:
-    return pd.concat(part["user"].value_counts() for part in _sets(case, result)).min()
+def _sets_with_light_users(case: Case, result: Any) -> int:
+    fewest = (part["user"].value_counts().min() for part in _sets(case, result))
+    return sum(rows < case["min_rows_per_user"] for rows in fewest)
 
 
 def _shared(case: Case, result: Any) -> int:
@@ -157,43 +180,89 @@ def _torn_cliques(case: Case, result: Any) -> list[tuple[str, list[int]]]:
     ]
 
 
+def _applies(case: Case, rule: str) -> bool:
+    """A hidden case waives the rules of other criteria, so that a slip is paid for once."""
+    return rule not in (case.facts or ())
+
+
+def _is_none(result: Any) -> bool:
+    return result is None or (isinstance(result, str) and result == NO_SOLUTION)
+
+
 def _judge_common(case: Case, result: Any, allowed: tuple[str, ...]) -> None:
+    require(not _is_none(result), "Your model has no solution, but a split meets the rules.")
     given, n_rows = as_list(result, "The result"), len(case["interactions"])
     require(len(given) == n_rows, f"There are {n_rows} rows, and {len(given)} labels.")
     require(set(given) <= set(allowed), f"Each label should be one of {allowed}.")
     (low, high), share = case["test_share"], _test_share(case, result)
-    require(low <= share <= high, f"The test share is {share:.3g}, outside {low} to {high}.")
+    require(
+        low <= share <= high or not _applies(case, "share"),
+        f"The test share is {share:.3g}, outside {low} to {high}.",
+    )
     for name, part in zip(SETS, _sets(case, result), strict=True):
         counts = _per_category(case, part, "nunique")
         require(
-            counts.min() >= case["min_items"],
+            counts.min() >= case["min_items"] or not _applies(case, "minimums"),
             f"The distinct items of the category {counts.idxmin()} in {name} number "
             f"{counts.min()}, and should be at least {case['min_items']}.",
         )
+        require(len(part) or not case["min_items"], f"No row is in {name}.")
 
 
 def judge_disjoint(case: Case, result: Any) -> None:
-    if result is None and case.expected is None:
+    if _is_none(result) and _is_none(case.expected):
         return
-    _judge_common(case, result, (*SETS, "dropped"))
+    _judge_common(case, result, LABELS)
     require(_shared(case, result) == 0, "A user or an item is in both sets.")
     require(
-        _lightest_user(case, result) >= case["min_rows_per_user"],
+        not _sets_with_light_users(case, result),
         f"A user has rows in a set, but fewer than {case['min_rows_per_user']}.",
     )
     kept, best = (sum(map(len, _sets(case, split))) for split in (result, case.expected))
-    require(kept == best, f"This meets the rules and keeps {kept} rows, but {best} can be kept.")
+    require(kept >= best, f"This meets the rules and keeps {kept} rows, but {best} can be kept.")
 
 
 def judge_soft(case: Case, result: Any) -> None:
-    if result is None and case.expected is None:
+    is_cut_short = "time_runs_out" in case.inputs
+    # The driver has already refused a None that throws a split away.
+    if _is_none(result) and (is_cut_short or _is_none(case.expected)):
         return
     _judge_common(case, result, SETS)
     users, torn = _fewest_users(case, result), _torn_cliques(case, result)
-    require(users >= case["min_users"], f"A set has too few distinct users: {users}.")
+    require(
+        users >= case["min_users"] or not _applies(case, "minimums"),
+        f"A set has too few distinct users: {users}.",
+    )
     require(not torn, f"Only a part of the clique {torn[:1]} has a row in train.")
-    shared, best = _shared(case, result), _shared(case, case.expected)
-    require(shared == best, f"This meets the rules, but shares {shared} where {best} is possible.")
+    if not is_cut_short:
+        shared, best = _shared(case, result), _shared(case, case.expected)
+        require(shared <= best, f"This meets the rules, but shares {shared} where {best} will do.")
+
+
+def _with_our_labels(_: Case, result: Any) -> Iterator[list[str]]:
+    """Each way to read the result's own labels, such as 0 and 1, as the docstring's."""
+    given = as_list(result, "")
+    ours, foreign = [name for name in LABELS if name not in given], set(given) - set(LABELS)
+    for names in itertools.permutations(ours, len(foreign)) if foreign else ():
+        meaning = dict(zip(foreign, names, strict=True))
+        yield [meaning.get(label, label) for label in given]
+
+
+def _as_labels(case: Case, result: Any) -> Iterator[Any]:
+    """The labels in a frame's column or a dict's values, or those of the sets themselves."""
+    positions = range(len(case["interactions"]))
+    if isinstance(result, pd.DataFrame):
+        yield from (result[column] for column in result)
+    elif isinstance(result, Mapping) and set(result) == set(positions):
+        yield [result[position] for position in positions]
+    else:
+        parts = result.items() if isinstance(result, Mapping) else zip(LABELS, result, strict=False)
+        label = {
+            row: name
+            for name, part in parts
+            for row in (part.index if isinstance(part, pd.DataFrame) else part)
+        }
+        yield [label.get(position, "dropped") for position in positions]
 
 
 def _common_mistakes(judge: Judge) -> list[Mistake]:
@@ -205,22 +274,34 @@ def _common_mistakes(judge: Judge) -> list[Mistake]:
         return True
 
     def over_the_ceiling(case: Case, result: Any) -> bool:
-        _, high = case["test_share"]
-        return high < _test_share(case, result) <= 1 - high
+        return case["test_share"][1] < _test_share(case, result) < 1
+
+    def under_the_floor(case: Case, result: Any) -> bool:
+        return 0 < _test_share(case, result) < case["test_share"][0]
 
     def enough_rows_only(case: Case, result: Any) -> bool:
         return _fewest(case, result, "nunique") < case["min_items"] <= _fewest(case, result, "size")
 
-    def counted_without_a_row(case: Case, result: Any) -> bool:
+    def counted_without_a_row(case: Case, result: Any) -> bool | None:
+        low, high = case["test_share"]
+        if not low <= _test_share(case, result) <= high:
+            return False
         lacks_users = _fewest_users(case, result) < case.get("min_users", 0)
-        return lacks_users or _fewest(case, result, "size") < case["min_items"]
+        # A bit without a row can also tear a clique, so other faults do not speak against it.
+        return lacks_users or _fewest(case, result, "size") < case["min_items"] or None
 
     return [
         Mistake("swapped", "the labels train and test are swapped.", passes_swapped),
         Mistake(
             "ceiling",
-            "test may have at most `high` of the rows. Is your ceiling 1 - `high`, or missing?",
+            "test may have at most `high` of the kept rows. Is your ceiling 1 - `high`, a share "
+            "of something else, or missing?",
             over_the_ceiling,
+        ),
+        Mistake(
+            "floor",
+            "test needs at least `low` of the kept rows. Is that bound rounded down, or missing?",
+            under_the_floor,
         ),
         Mistake(
             "rows_for_items",
@@ -233,7 +314,30 @@ def _common_mistakes(judge: Judge) -> list[Mistake]:
             "with no row in the set. Add that the node's rows there sum to at least its bit.",
             counted_without_a_row,
         ),
+        Mistake(
+            "other_labels",
+            "the split is right, but its labels are not the docstring's words.",
+            mends=_with_our_labels,
+        ),
+        Mistake(
+            "not_labels",
+            "the split is right, but return it as a list with one label for each row.",
+            mends=_as_labels,
+        ),
     ]
+
+
+def _light_in(n_sets: int) -> Callable[[Case, Any], bool]:
+    """The symptom that up to `n_sets` sets have a user with too few rows, and nothing is shared."""
+    return lambda case, result: (
+        _sets_with_light_users(case, result) in range(1, n_sets + 1)
+        and _shared(case, result) == 0
+        and all(map(len, _sets(case, result)))
+    )
+
+
+def _raises(kind: type[Exception]) -> Callable[[Case, Any], bool]:
+    return lambda _, result: getattr(result, "kind", None) == kind.__name__
 
 
 SOLVE_DISJOINT = Exercise(
@@ -250,22 +354,37 @@ SOLVE_DISJOINT = Exercise(
     ],
     cases=disjoint_cases,
     judge=judge_disjoint,
+    criteria=criteria(
+        idea="Keeps the most rows in disjoint sets, in which every user has enough rows.",
+        share="Keeps test rows / kept rows within both bounds, dropping rows for that if it must.",
+        categories="Gives each set enough distinct items of every category.",
+        edges="Returns None if no split meets the rules, and copes with repeats and any ids.",
+        form='Returns "train", "test" or "dropped" for each row, in order.',
+    ),
     mistakes=[
-        *_common_mistakes(judge_disjoint),
+        Mistake(
+            "one_set",
+            "one of the sets has a user with too few rows: the rule holds in train and in test.",
+            _light_in(1),
+            cost=0.5,
+        ),
         Mistake(
             "summed",
             "the rule on a user's rows is missing, or its sum runs over all users' rows: it needs "
             "one constraint for each user, over that user's rows.",
-            lambda case, result: _lightest_user(case, result) < case["min_rows_per_user"],
+            _light_in(2),
+            cost=0.75,
         ),
+        *_common_mistakes(judge_disjoint),
         Mistake(
             "too_strict",
-            "if no `return` is missing, your model has no solution though a split exists. A "
-            "user's minimum holds only in a set that the user is in: multiply it by the bit.",
-            lambda case, result: result is None,
+            "some constraint asks for too much. Often it is a user's minimum, which holds only in "
+            "a set that the user is in: multiply it by the bit.",
+            lambda _, result: result is not None and _is_none(result),
         ),
     ],
     off_limits=TOOLKIT,
+    driver=run_disjoint,
     slow=True,
 )
 
@@ -283,6 +402,14 @@ SOLVE_SOFT = Exercise(
     ],
     cases=soft_cases,
     judge=judge_soft,
+    criteria=criteria(
+        idea="Splits every row so that the fewest users plus items are in both sets.",
+        rules="Keeps the test share within both bounds, and meets both minimums in both sets.",
+        cliques="Gives a row in train to all the members of each clique, or to none.",
+        time_limit="Gives the solver `time_limit` seconds, and returns its best split after them.",
+        edges="Returns None if no split meets the rules, and copes with repeats and any ids.",
+        form='Returns "train" or "test" for each row, in order.',
+    ),
     mistakes=[
         *_common_mistakes(judge_soft),
         Mistake(
@@ -290,7 +417,36 @@ SOLVE_SOFT = Exercise(
             "the cliques do not bind: all the members of one need the same train bit.",
             _torn_cliques,
         ),
+        Mistake(
+            "no_limit",
+            "the solver is not told of `time_limit`: set it before you solve. A limit of 0 "
+            "milliseconds means none.",
+            _raises(NoTimeLimit),
+        ),
+        Mistake(
+            "wrong_limit",
+            "the solver's limit is not `time_limit`. That is in seconds, and `SetTimeLimit` takes "
+            "milliseconds.",
+            _raises(WrongTimeLimit),
+        ),
+        Mistake(
+            "float_limit",
+            "`SetTimeLimit` takes whole milliseconds, and `time_limit` may be 2.5: use `int`.",
+            lambda _, result: re.search("(?i)time_?limit', argument 2", result.message) is not None,
+        ),
+        Mistake(
+            "needs_a_proof",
+            "a split without a proof will do once time is up: accept the status FEASIBLE too.",
+            _raises(SplitDiscarded),
+        ),
+        Mistake(
+            "reads_nothing",
+            "time ran out before the solver had a split, so there are no values to read: return "
+            "None unless the status is OPTIMAL or FEASIBLE.",
+            lambda case, _: case.get("time_runs_out", None) == BEFORE_ANY_SPLIT,
+        ),
     ],
     off_limits=TOOLKIT,
+    driver=run_soft,
     slow=True,
 )

@@ -4,11 +4,13 @@ from course_utils.checking import Chapter
 from course_utils.exercises.users.features import (
     COSINE_FEATURE,
     ENCODE_CUSTOMERS,
-    LSI_TEXT_VECTORS,
     MEAN_PURCHASE_VECTORS,
 )
-from course_utils.exercises.users.learned import DOC2VEC_USER_VECTORS, TRAIN_LSTM
-from course_utils.exercises.users.protocol import MEAN_RECIPROCAL_RANK, SAMPLE_NEGATIVES
+from course_utils.exercises.users.learned import DOC2VEC_USER_VECTORS
+from course_utils.exercises.users.lsi import LSI_TEXT_VECTORS
+from course_utils.exercises.users.lstm import TRAIN_LSTM
+from course_utils.exercises.users.negatives import SAMPLE_NEGATIVES
+from course_utils.exercises.users.ranks import MEAN_RECIPROCAL_RANK
 
 CHAPTER = Chapter(
     number=2,

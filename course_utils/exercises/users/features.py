@@ -1,113 +1,31 @@
-"""Features that are computed: LSI, raw attributes, the mean of purchases, and the cosine."""
+"""Features that are computed: raw attributes, the mean of purchases, and the cosine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from course_utils.checking import Case, Exercise, Mistake, Raised, as_array, close, gives, require
+from course_utils.checking import Case, Exercise, Mistake, as_array, close, criteria, gives, require
+from course_utils.exercises.users._shared import BY_USER, TOOLKIT, unit_rows
 
-TOOLKIT = ("course_utils.ranking",)
+
+def wrong_cells(case: Case, result: Any, scale: float = 1) -> np.ndarray:
+    """Loose enough for single precision, whose error grows with the `scale` of the inputs."""
+    values = as_array(result, case.expected.shape, finite=False)
+    return ~np.isclose(values, case.expected, rtol=1e-5, atol=1e-5 * scale)
 
 
-def judge_rows(case: Case, result: Any) -> None:
-    expected = np.asarray(case.expected)
-    wrong = ~np.isclose(as_array(result, expected.shape), expected, rtol=1e-5, atol=1e-5)
-    rows = np.flatnonzero(wrong.reshape(len(wrong), -1).any(axis=1))
+def judge_rows(case: Case, result: Any, scale: float = 1) -> None:
+    as_array(result, case.expected.shape)
+    rows = np.unique(wrong_cells(case, result, scale).nonzero()[0])
     require(not rows.size, f"The result is wrong in the rows {rows[:5].tolist()}.")
 
 
-def has_nan(case: Case, result: Any) -> bool:
-    return bool(np.isnan(np.asarray(result, float)).any())
-
-
-def lsi_cases() -> Iterator[Case]:
-    train = ["red wine"] * 3 + ["white wine", "white bread", "white bread", "bread"]
-    yield Case(
-        "a word that training lacks",
-        train_texts=pd.Series(train),
-        texts=pd.Series(
-            ["red wine", "red wine tea", "white wine tea", "white bread tea", "white bread"]
-        ),
-        dimensions=2,
-        expected=np.array(
-            [
-                [0.9045, -0.405],
-                [0.9045, -0.405],
-                [0.6892, 0.2551],
-                [0.4099, 0.9021],
-                [0.4099, 0.9021],
-            ]
-        ),
-        facts={"alike": [0, 1]},
-    )
-    yield Case(
-        "a rare word",
-        train_texts=pd.Series([*train, "rye bread", "rye bread"]),
-        texts=pd.Series(["wine wine bread", "rye"]),
-        dimensions=2,
-        expected=np.array([[0.4848, 0.5624], [0.0, 0.0]]),
-        facts={"rare": 1},
-    )
-    yield Case(
-        "missing texts",
-        train_texts=pd.Series([*train, None, None, None, None]),
-        texts=pd.Series(["red wine", None]),
-        dimensions=2,
-        expected=np.array([[0.9077, -0.397], [0.0, 0.0]]),
-        facts={"missing": 1},
-    )
-
-
-def judge_lsi(case: Case, result: Any) -> None:
-    vectors = as_array(result, case.expected.shape)
-    require(
-        close(vectors @ vectors.T, case.expected @ case.expected.T, atol=5e-3),
-        "The vectors' lengths or angles differ from those expected (a column's sign is free).",
-    )
-
-
-def is_not_zero(row: str) -> Callable[[Case, Any], bool]:
-    """The symptom that the text in row `case.facts[row]`, which has no known word, got a vector."""
-    return lambda case, result: np.abs(np.asarray(result)[case.facts[row]]).max() > 1e-6
-
-
-LSI_TEXT_VECTORS = Exercise(
-    name="lsi_text_vectors",
-    title="Latent semantic indexing",
-    points=2,
-    hints=[
-        "`TfidfVectorizer` is in `sklearn.feature_extraction.text`, and `TruncatedSVD` in "
-        "`sklearn.decomposition`. The vectoriser's setting is `min_df`.",
-        'Fill the gaps of both Series with `""`. Only the training texts ever go to `fit` or '
-        "`fit_transform`; `texts` go through both steps' `transform`.",
-    ],
-    cases=lsi_cases,
-    judge=judge_lsi,
-    mistakes=[
-        Mistake(
-            "fitted_on_texts",
-            "a word that is in no training text changed a vector: fit on `train_texts` alone.",
-            lambda case, result: not close(*np.asarray(result)[case.facts["alike"]]),
-        ),
-        Mistake(
-            "rare_words",
-            "a word of only two training texts got a vector: set `min_df=3`.",
-            is_not_zero("rare"),
-        ),
-        Mistake(
-            "gaps",
-            'a missing text reached the vectoriser, as itself or as a word: use `fillna("")`.',
-            lambda case, result: (
-                any(sign in result.message for sign in ("np.nan", "'lower'"))
-                if isinstance(result, Raised)
-                else is_not_zero("missing")(case, result)
-            ),
-        ),
-    ],
-    off_limits=TOOLKIT,
-)
+def has_nan_for_zero(case: Case, result: Any) -> bool:
+    is_nan = np.isnan(np.asarray(result, float))
+    return bool(is_nan.any() and not case.expected[is_nan].any())
 
 
 def customer_cases() -> Iterator[Case]:
@@ -134,6 +52,35 @@ def customer_cases() -> Iterator[Case]:
     )
 
 
+def _lets_gaps_through(case: Case, result: Any) -> bool:
+    """Whether all that is wrong is NaN, in cells that are missing in the table."""
+    columns = ["age", "FN", "Active", "club_member_status", "fashion_news_frequency"]
+    is_passed_on = np.isnan(np.asarray(result, float)) & case["customers"][columns].isna()
+    return bool(is_passed_on.to_numpy()[wrong_cells(case, result)].all())
+
+
+def _misfills_ages(case: Case, result: Any) -> bool:
+    wrong = wrong_cells(case, result)
+    return not wrong[:, 1:].any() and not wrong[case["customers"]["age"].notna(), 0].any()
+
+
+def _fills_with_everybodys_mean(case: Case, result: Any) -> bool:
+    ages = case["customers"]["age"]
+    filled = np.asarray(result, float)[:, 0]
+    return _misfills_ages(case, result) and close(filled, ages.fillna(ages.mean()))
+
+
+def _takes_none_for_news(case: Case, result: Any) -> bool:
+    news = case["customers"]["fashion_news_frequency"]
+    wrong = wrong_cells(case, result)[:, 4]
+    return bool(wrong.any() and (news.isna() | (news == "None"))[wrong].all())
+
+
+def _has_one_wrong_flag(case: Case, result: Any) -> bool:
+    is_wrong = wrong_cells(case, result).any(axis=0)
+    return bool(is_wrong.sum() == 1 and not is_wrong[0])
+
+
 ENCODE_CUSTOMERS = Exercise(
     name="encode_customers",
     title="Raw attributes",
@@ -145,17 +92,48 @@ ENCODE_CUSTOMERS = Exercise(
     ],
     cases=customer_cases,
     judge=judge_rows,
+    criteria=criteria(
+        idea="Encodes the five attributes, and fills missing ages with the training users' mean.",
+        edges="Finds users by id, keeps the rows' order, and gives 0 for any other value or a gap.",
+        form="Returns a row of five numbers for each customer, in the docstring's order.",
+    ),
     mistakes=[
-        Mistake("gaps", "a gap in the table came through: a missing flag is 0.", has_nan),
+        Mistake(
+            "column_order",
+            "the values are right, but the columns are not in the docstring's order.",
+            mends=lambda case, result: (
+                as_array(result, case.expected.shape)[:, order] for order in permutations(range(5))
+            ),
+        ),
+        Mistake(
+            "gaps",
+            "a gap in the table came through: a missing flag is 0, and a missing age the mean.",
+            _lets_gaps_through,
+            cost=0.5,
+        ),
         Mistake(
             "everybodys_mean",
             "the gaps got the mean age of all customers: use the training users alone.",
-            lambda case, result: close(np.asarray(result)[1, 0], case["customers"]["age"].mean()),
+            _fills_with_everybodys_mean,
+            cost=0.5,
+        ),
+        Mistake(
+            "filled_ages",
+            "only the missing ages are wrong. Pick the training users by id, with `.loc`, and "
+            "take the mean of the ages that they have, unrounded.",
+            _misfills_ages,
+            cost=0.5,
         ),
         Mistake(
             "none_is_news",
             '"None" or a gap counted as news: look for the two values that mean yes.',
-            lambda case, result: np.asarray(result)[3:, 4].any(),
+            _takes_none_for_news,
+        ),
+        Mistake(
+            "one_flag",
+            "one of the four flags is wrong: compare each with the docstring's very values.",
+            _has_one_wrong_flag,
+            cost=0.5,
         ),
     ],
     off_limits=TOOLKIT,
@@ -163,7 +141,7 @@ ENCODE_CUSTOMERS = Exercise(
 
 
 def mean_cases() -> Iterator[Case]:
-    vectors = np.array([[6.0, 0], [0, 6], [12, 12], [-6, 0]])
+    vectors = np.array([[6.0, 0], [0, 6], [15, 12], [-9, 0]])
 
     def case(about: str, rows: Any, n_users: int, recent: int, expected: Any, **slips: Any) -> Case:
         return Case(
@@ -183,9 +161,10 @@ def mean_cases() -> Iterator[Case]:
         2,
         [[3, 3]],
         oldest=[[3, 6]],
-        unsorted=[[9, 6]],
+        unsorted=[[10.5, 6]],
         summed=[[6, 6]],
         every_row=[[3, 4.5]],
+        one_more=[[7, 6]],
     )
     yield case(
         "fewer rows than `recent`", [[0, 0, 1], [0, 1, 2]], 1, 3, [[3, 3]], by_recent=[[2, 2]]
@@ -195,14 +174,18 @@ def mean_cases() -> Iterator[Case]:
         [[0, 1, 5], [0, 2, 5], [0, 0, 5]],
         1,
         1,
-        [[12, 12]],
+        [[15, 12]],
         ties=[[6, 0]],
         ties_too=[[0, 6]],
     )
     yield case(
         "an item bought twice", [[0, 0, 1], [0, 1, 2], [0, 0, 3]], 1, 3, [[4, 2]], distinct=[[3, 3]]
     )
-    yield case("users without purchases", [[1, 2, 1]], 3, 5, [[0, 0], [12, 12], [0, 0]])
+    yield case("users without purchases", [[1, 2, 1]], 3, 5, [[0, 0], [15, 12], [0, 0]])
+
+
+def judge_means(case: Case, result: Any) -> None:
+    judge_rows(case, result, scale=abs(case["item_vectors"]).max())
 
 
 MEAN_PURCHASE_VECTORS = Exercise(
@@ -216,25 +199,46 @@ MEAN_PURCHASE_VECTORS = Exercise(
         "`item_vectors[items]` stacks the vectors of several items.",
     ],
     cases=mean_cases,
-    judge=judge_rows,
+    judge=judge_means,
+    criteria=criteria(
+        idea="Averages the item vectors of each user's `recent` latest rows.",
+        baskets="Counts the larger item as the later one, among rows of equal time.",
+        edges="Copes with few purchases or none, repeated items, and any times and vectors.",
+        form="Returns an array with a row for each user.",
+    ),
     mistakes=[
         *(
-            Mistake(name, advice, gives(name))
+            Mistake(name, advice, gives(name), cost=0.5)
             for name, advice in {
                 "oldest": "these are the oldest purchases: take the latest.",
                 "unsorted": "these are the table's last rows: sort by time first.",
                 "summed": "the vectors are added up: take their mean.",
+                "one_more": "one row too many counts: keep exactly the `recent` latest.",
+            }.items()
+        ),
+        *(
+            Mistake(name, advice, gives(name))
+            for name, advice in {
                 "every_row": "all the purchases count here: keep the `recent` latest.",
                 "by_recent": "the sum is divided by `recent`: divide by the number of rows used.",
                 "distinct": "an item bought twice counted once: every row counts.",
             }.items()
         ),
         Mistake(
+            "normalised",
+            "each mean is scaled to length 1: return it as it is.",
+            lambda case, result: close(result, unit_rows(case.expected)),
+            cost=0.5,
+        ),
+        BY_USER,
+        Mistake(
             "ties",
             "equal times are not ordered by item: sort by time and then by item.",
             lambda case, result: gives("ties")(case, result) or gives("ties_too")(case, result),
         ),
-        Mistake("no_purchases", "a mean of no rows is NaN: leave those users at zero.", has_nan),
+        Mistake(
+            "no_purchases", "a mean of no rows is NaN: leave those users at zero.", has_nan_for_zero
+        ),
     ],
     off_limits=TOOLKIT,
 )
@@ -251,7 +255,6 @@ def cosine_cases() -> Iterator[Case]:
         users=np.array([0, 1, 0, 1]),
         items=np.array([1, 1, 0, 0]),
         expected=np.array([1, -0.8, 0.6, 0]),
-        facts={"dot_product": [50, -16, 6, 0], "distance": [0, 1.8, 0.4, 1]},
     )
     yield Case(
         "vectors of zeros",
@@ -260,6 +263,21 @@ def cosine_cases() -> Iterator[Case]:
         items=np.array([0, 2]),
         expected=np.zeros(2),
     )
+
+
+def _has_lengths_left_in(case: Case, result: Any, *powers: tuple[int, int]) -> bool | None:
+    """Whether the result is the cosine times the two lengths, raised to one pair of `powers`."""
+    if not case.expected.any():
+        return None
+    p, q = (np.linalg.norm(case[f"{x}_vectors"][case[f"{x}s"]], axis=1) for x in ("user", "item"))
+    return any(close(result / (p**a * q**b), case.expected) for a, b in powers)
+
+
+def _picked(case: Case, result: Any) -> Iterator[np.ndarray]:
+    table = as_array(result, (None, None), finite=False)
+    if table.shape == (len(case["users"]),) * 2:
+        yield table.diagonal()
+    yield table[case["users"], case["items"]]
 
 
 COSINE_FEATURE = Exercise(
@@ -274,16 +292,45 @@ COSINE_FEATURE = Exercise(
     ],
     cases=cosine_cases,
     judge=judge_rows,
+    criteria=criteria(
+        idea="Divides each pair's dot product by the lengths of its two vectors.",
+        edges="Gives 0 for a vector of zeros, and the true cosine for any other, however short.",
+        form="Returns one cosine for each pair, in their order.",
+    ),
     mistakes=[
         Mistake(
-            "dot_product", "these are dot products: divide by both lengths.", gives("dot_product")
+            "distance",
+            "this is 1 minus the cosine: return the cosine.",
+            mends=lambda case, result: [np.subtract(1, result)],
         ),
-        Mistake("distance", "this is 1 minus the cosine: return the cosine.", gives("distance")),
-        Mistake("zero_vector", "a vector of zeros was divided by its length, 0.", has_nan),
         Mistake(
             "all_pairs",
             "this compares every user with every item: keep one number for each pair.",
-            lambda case, result: np.ndim(result) == 2,
+            mends=_picked,
+        ),
+        Mistake(
+            "dot_product",
+            "these are dot products: divide by both lengths.",
+            lambda case, result: _has_lengths_left_in(case, result, (1, 1)),
+        ),
+        Mistake(
+            "one_length",
+            "the dot product is divided by only one of the two lengths.",
+            lambda case, result: _has_lengths_left_in(case, result, (1, 0), (0, 1)),
+            cost=0.5,
+        ),
+        Mistake(
+            "no_root",
+            "the dot product is divided by squared lengths: take their roots.",
+            lambda case, result: _has_lengths_left_in(case, result, (-1, -1)),
+            cost=0.5,
+        ),
+        Mistake("zero_vector", "a vector of zeros was divided by its length, 0.", has_nan_for_zero),
+        Mistake(
+            "matrix_product",
+            "a matrix product takes every user with every item: multiply the pairs' rows element "
+            "by element, and sum along them.",
+            lambda case, result: np.shape(result) == (len(case["users"]),) * 2,
         ),
     ],
     off_limits=(*TOOLKIT, "sklearn.metrics", "scipy.spatial"),

@@ -1,22 +1,24 @@
-"""Learned representations, judged by what they recover from planted structure."""
+"""Doc2Vec, judged by what it recovers from planted groups of users."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from course_utils.checking import Case, Exercise, Mistake, as_array, as_parts, require
+from course_utils.checking import Case, Exercise, Mistake, as_array, criteria, require
+from course_utils.exercises.users._shared import BY_USER, TOOLKIT, has_note, noted, own, unit_rows
 
 PASS_MARK = 0.9
 N_TASTES = 4
 # All have the same digits, so that reading the ids character by character learns nothing.
 ITEM_IDS = [int("".join(digits)) for digits in permutations("12345")]
+N_TRAINED = "Doc2Vec models trained"
 
 
 def all_cosines(vectors: np.ndarray) -> np.ndarray:
-    unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+    unit = unit_rows(vectors)
     return unit @ unit.T
 
 
@@ -31,49 +33,68 @@ def share_with_own_kind(vectors: np.ndarray, tastes: np.ndarray) -> float:
     return float(np.mean(tastes[nearest_others(vectors)[0]] == tastes))
 
 
-def planted_groups(rng: np.random.Generator, n_users: int, dimensions: int) -> Case:
-    """Each user makes 30 purchases among the 15 items of their taste; three make none."""
-    buyers = np.sort(rng.permutation(n_users)[3:])
+def planted_groups(
+    rng: np.random.Generator, buyers: np.ndarray, item_ids: Sequence[int] = ITEM_IDS
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Purchases and facts: each buyer makes 30, in no order, among the 15 items of their taste."""
     tastes = rng.permutation(len(buyers)) % N_TASTES
-    shelves = rng.choice(ITEM_IDS, (N_TASTES, 15), replace=False)
+    shelves = rng.choice(item_ids, (N_TASTES, 15), replace=False)
     rows = rng.permutation(np.arange(len(buyers)).repeat(30))
     items = shelves[tastes[rows], rng.integers(15, size=len(rows))]
-    return Case(
-        "four groups of users, each with items of its own",
-        purchases=pd.DataFrame({"user": buyers[rows], "item": items}),
-        n_users=n_users,
-        dimensions=dimensions,
-        facts={"buyers": buyers, "tastes": tastes},
-    )
+    facts = {"buyers": buyers, "tastes": tastes, "pass_mark": PASS_MARK}
+    return pd.DataFrame({"user": buyers[rows], "item": items}), facts
 
 
 def group_cases() -> Iterator[Case]:
-    yield planted_groups(np.random.default_rng(0), n_users=60, dimensions=16)
+    rng = np.random.default_rng(0)
+    purchases, facts = planted_groups(rng, np.sort(rng.permutation(60)[3:]))
+    about = "four groups of users, each with items of its own"
+    yield Case(about, purchases=purchases, n_users=60, dimensions=16, facts=facts)
+
+
+def watch_training(
+    answer: Callable[..., Any], purchases: pd.DataFrame, n_users: int, dimensions: int | None = None
+) -> Any:
+    """The answer's vectors, with a note if it trained no Doc2Vec: plain counts find groups too."""
+    from unittest import mock
+
+    from gensim.models.doc2vec import Doc2Vec
+
+    with mock.patch.object(Doc2Vec, "train", autospec=True, side_effect=Doc2Vec.train) as train:
+        vectors = answer(purchases, n_users, *([] if dimensions is None else [dimensions]))
+    return vectors if train.called else noted(vectors, N_TRAINED, 0)
 
 
 def judge_groups(case: Case, result: Any) -> None:
-    vectors, buyers = as_array(result, (case["n_users"], case["dimensions"])), case.facts["buyers"]
-    share = share_with_own_kind(vectors[buyers], case.facts["tastes"])
+    vectors = as_array(own(result), (case["n_users"], case.get("dimensions", 16)))
+    share = share_with_own_kind(vectors[case.facts["buyers"]], case.facts["tastes"])
     require(
-        share >= PASS_MARK,
+        share >= case.facts["pass_mark"],
         f"Only {share:.0%} of the users are closest to their own group, not {PASS_MARK:.0%}.",
     )
-    require(not np.delete(vectors, buyers, axis=0).any(), "A user with no purchase needs zeros.")
+    has_bought = np.isin(np.arange(len(vectors)), case["purchases"]["user"])
+    require(not vectors[~has_bought].any(), "A user with no purchase needs zeros.")
+    require(vectors[has_bought].any(axis=1).all(), "A user who has bought needs a vector.")
+    require(not has_note(result, N_TRAINED), "The vectors should come from gensim's `Doc2Vec`.")
+
+
+def _of_buyers(case: Case, result: Any) -> np.ndarray:
+    return np.asarray(own(result))[case.facts["buyers"]]
 
 
 def is_clustered(case: Case, result: Any) -> bool:
     """Whether the rows fall into tight groups, be they the right ones or not."""
-    return bool(np.median(nearest_others(np.asarray(result))[1]) > 0.9)
+    return bool(np.median(nearest_others(_of_buyers(case, result))[1]) > 0.9)
 
 
 def are_all_alike(case: Case, result: Any) -> bool:
-    vectors = np.asarray(result)[case.facts["buyers"]]
-    return bool(np.quantile(all_cosines(vectors), 0.1) > 0.9)
+    return bool(np.quantile(all_cosines(_of_buyers(case, result)), 0.1) > 0.9)
 
 
 def is_scrambled(case: Case, result: Any) -> bool:
-    vectors = np.asarray(result)[case.facts["buyers"]]
-    return share_with_own_kind(vectors, case.facts["tastes"]) < 0.6
+    """Whether there are vectors, but they tell next to nothing of the groups."""
+    vectors = _of_buyers(case, result)
+    return bool(vectors.any()) and share_with_own_kind(vectors, case.facts["tastes"]) < 0.6
 
 
 DOC2VEC_USER_VECTORS = Exercise(
@@ -88,7 +109,14 @@ DOC2VEC_USER_VECTORS = Exercise(
     ],
     cases=group_cases,
     judge=judge_groups,
+    driver=watch_training,
+    criteria=criteria(
+        idea="Trains Doc2Vec on each user's items, so that users of one taste end up close.",
+        edges="Gives zeros to just the users who bought nothing, whatever the ids and row order.",
+        form="Returns an array with user u's vector in row u.",
+    ),
     mistakes=[
+        BY_USER,
         Mistake(
             "characters",
             "all the users look alike. A document's words must be a list of strings, one for each "
@@ -107,107 +135,6 @@ DOC2VEC_USER_VECTORS = Exercise(
             is_scrambled,
         ),
     ],
-    off_limits=("course_utils.ranking",),
-    slow=True,
-)
-
-
-def changing_tastes(rng: np.random.Generator, length: int, dimensions: int) -> Case:
-    """Half a history of one taste, then half of another. Only the later one is bought.
-
-    Every history ends with the same item, so that the last step alone tells nothing.
-    """
-    n_train, n_rows = 1_000, 1_300
-    centres = np.linalg.qr(rng.normal(size=(dimensions, N_TASTES)))[0].T
-    later = rng.integers(N_TASTES, size=n_rows)
-    earlier, unwanted = (later + rng.integers(1, N_TASTES, size=(2, n_rows))) % N_TASTES
-    labels = rng.integers(2, size=n_rows).astype(np.float32)
-    offered = np.where(labels == 1, later, np.where(rng.random(n_rows) < 0.5, earlier, unwanted))
-    tastes = np.column_stack([np.column_stack([earlier, later]).repeat(length // 2, 1), offered])
-    vectors = (centres[tastes] + rng.normal(0, 0.1, (*tastes.shape, dimensions))).astype(np.float32)
-    carrier_bag = np.zeros_like(vectors[:, :1])
-    histories, candidates = np.hstack([vectors[:, :-1], carrier_bag]), vectors[:, -1]
-    return Case(
-        "users whose taste changes",
-        histories=histories[:n_train],
-        candidates=candidates[:n_train],
-        labels=labels[:n_train],
-        new_histories=histories[n_train:],
-        new_candidates=candidates[n_train:],
-        facts={"labels": labels[n_train:], "later": later[n_train:], "earlier": earlier[n_train:]},
-    )
-
-
-def train_and_predict(
-    answer: Callable[..., Any],
-    histories: np.ndarray,
-    candidates: np.ndarray,
-    labels: np.ndarray,
-    new_histories: np.ndarray,
-    new_candidates: np.ndarray,
-) -> Any:
-    return answer(histories, candidates, labels)(new_histories, new_candidates)
-
-
-def taste_cases() -> Iterator[Case]:
-    yield changing_tastes(np.random.default_rng(0), length=6, dimensions=5)
-
-
-def tells(states: Any, tastes: np.ndarray) -> bool:
-    return share_with_own_kind(np.asarray(states), tastes) >= PASS_MARK
-
-
-def judge_lstm(case: Case, result: Any) -> None:
-    labels = case.facts["labels"]
-    states, probabilities = as_parts(result, "states", "probabilities")
-    states = as_array(states, (len(labels), None), "`states`")
-    probabilities = as_array(probabilities, labels.shape, "`probabilities`")
-    require(((probabilities >= 0) & (probabilities <= 1)).all(), "A probability is from 0 to 1.")
-    right = np.mean((probabilities > 0.5) == labels)
-    require(right >= PASS_MARK, f"Only {right:.0%} of the new examples are predicted rightly.")
-    require(tells(states, case.facts["later"]), "Users with similar states differ in later taste.")
-
-
-TRAIN_LSTM = Exercise(
-    name="train_lstm",
-    title="An LSTM",
-    points=3,
-    hints=[
-        "`torch.nn.LSTM(d, 16, batch_first=True)` returns `(outputs, _)`, where `outputs` has "
-        "shape (n, length, 16). The last hidden state is its last step.",
-        "Map the candidate to 16 numbers with a `torch.nn.Linear`. Its dot product with the state "
-        "is the logit, which goes to `torch.nn.BCEWithLogitsLoss`. "
-        "Give Adam both layers' parameters.",
-        "In `predict`, compute the same under `torch.no_grad()`, apply the sigmoid, and "
-        "call `.numpy()`.",
-    ],
-    cases=taste_cases,
-    judge=judge_lstm,
-    driver=train_and_predict,
-    mistakes=[
-        Mistake(
-            "logits",
-            "these are logits: apply the sigmoid.",
-            lambda case, result: np.min(result[1]) < 0,
-        ),
-        Mistake(
-            "first_state",
-            "the states tell only the earlier taste: take the last step's, not the first's.",
-            lambda case, result: (
-                tells(result[0], case.facts["earlier"])
-                and not tells(result[0], case.facts["later"])
-            ),
-        ),
-        Mistake(
-            "batch_second",
-            "the states tell nothing of the histories. Unless it is given `batch_first=True`, an "
-            "LSTM takes the first axis for time.",
-            lambda case, result: (
-                share_with_own_kind(np.array(result[0]), case.facts["later"]) < 0.4
-            ),
-        ),
-    ],
-    off_limits=("course_utils.ranking",),
-    optional=True,
+    off_limits=TOOLKIT,
     slow=True,
 )
