@@ -29,7 +29,7 @@ class Credit(NamedTuple):
 def credit(exercise: Exercise, visible: Failures, hidden: Failures) -> Credit:
     """A criterion is met if all its hidden cases pass, so that the seed decides nothing."""
     failed = list(filter(None, hidden))
-    slip = _slip_of_form(exercise, [f for f in failed if f.case.criterion == IDEA])
+    slip = _slip_of_form(exercise, failed)
     if slip:
         failed = [f for f in failed if not shows(exercise, slip, f.case, f.result)]
     missed = {failure.case.criterion for failure in failed} | ({FORM} if slip else set())
@@ -57,8 +57,16 @@ def credit(exercise: Exercise, visible: Failures, hidden: Failures) -> Credit:
 
 
 def _slip_of_form(exercise: Exercise, failed: list[Failure]) -> Mistake | None:
-    """The one slip whose mending makes all these cases pass."""
-    slips = [slip for slip in [*exercise.mistakes, *FORM_SLIPS] if slip.mends and failed]
+    """The one slip whose mending makes the idea's cases pass, or else several other criteria.
+
+    A faint slip, such as rounding, may pass the idea's cases. It is still paid for only once.
+    """
+    missed = {failure.case.criterion for failure in failed}
+    if IDEA in missed:
+        failed = [failure for failure in failed if failure.case.criterion == IDEA]
+    elif len(missed) < 2:
+        return None
+    slips = [slip for slip in [*exercise.mistakes, *FORM_SLIPS] if slip.mends]
     return next((s for s in slips if _shows_on_all(exercise, s, failed)), None)
 
 

@@ -182,6 +182,10 @@ def embedded(r, seed=0, **settings):
     ).fit_transform(r)
 
 
+def scattered(n_points):
+    return np.random.default_rng(0).normal(0, 1e-4, (n_points, 2))
+
+
 @earns("reduce_tsne", 5 / 6)
 def of_the_distinct_rows(r, seed=0):
     distinct, rows = np.unique(r, axis=0, return_inverse=True)
@@ -191,7 +195,7 @@ def of_the_distinct_rows(r, seed=0):
 MAP = "reduce_tsne"
 right(MAP)(lambda r, seed=0: embedded(r.astype("float32"), seed) / 100)
 wrong(MAP, "preprocessed")(lambda r, seed=0: embedded(StandardScaler().fit_transform(r), seed))
-wrong(MAP, "random_start")(lambda r, seed=0: embedded(r, seed, init=1e-4 * r[:, :2]))
+wrong(MAP, "random_start")(lambda r, seed=0: embedded(r, seed, init=scattered(len(r))))
 earns(MAP, 5 / 6)(lambda r, seed=0: embedded(r, seed or None))
 earns(MAP, 5 / 6)(lambda r, seed=0: embedded(r, seed % 1000))
 earns(MAP, 5 / 6)(lambda r, seed=0: embedded(r, seed, init="random"))

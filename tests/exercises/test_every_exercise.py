@@ -125,6 +125,8 @@ def test_a_wrong_answer_earns_the_same_under_every_seed(exercise, many_seeds):
 def zeros_like(value):
     if isinstance(value, tuple):
         return tuple(map(zeros_like, value))
+    if isinstance(value, set):
+        return set()
     return np.zeros_like(value) if isinstance(value, np.ndarray | list | float | int) else value
 
 

@@ -88,6 +88,8 @@ def _has_columns_of_qt(case: Case, result: Any) -> bool:
 
 def _is_one_pattern_off(case: Case, result: Any) -> bool:
     a, b = result
+    if (len(a), len(b)) != case["r"].shape:
+        return False
     kept = np.shape(a)[1]
     largest = np.linalg.svd(case["r"], compute_uv=False)[:kept]
     is_right = _agree(case, a, case["r"] @ b) and _agree(case, _lengths(a), largest)

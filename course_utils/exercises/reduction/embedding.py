@@ -18,7 +18,8 @@ from course_utils.exercises.reduction.mapping import RETURNED_MODEL
 
 NO_TSNE = "no TSNE was fitted"
 FEWER_COLUMNS = "TSNE saw fewer columns than r has"
-OTHER_ROWS = "TSNE saw other values than r's"
+CHANGED_ROWS = "TSNE saw a changed copy of r"
+OTHER_ROWS = "TSNE saw other rows than r's"
 OTHER_POINTS = "these are not the points that TSNE placed in the plane"
 OTHER_START = "TSNE did not start from PCA's map"
 OTHER_SEED = "TSNE's random_state was not the seed"
@@ -45,7 +46,12 @@ def _remarks_on_fit(model: Any, seen: Any, r: np.ndarray, seed: int) -> Iterator
     distances = pairwise_distances(r)
     given = seen if model.metric == "precomputed" else pairwise_distances(seen)
     if not close(given, distances, 0, 1e-3 * distances.max()):
-        yield FEWER_COLUMNS if np.shape(seen)[1] < r.shape[1] else OTHER_ROWS
+        is_alike = (
+            given.shape == distances.shape
+            and np.corrcoef(given.ravel(), distances.ravel())[0, 1] > 0.5
+        )
+        changed = CHANGED_ROWS if is_alike else OTHER_ROWS
+        yield FEWER_COLUMNS if np.shape(seen)[1] < r.shape[1] else changed
     if not _starts_from_pca(model.init, r):
         yield OTHER_START
     state = model.random_state
@@ -90,25 +96,14 @@ def run_tsne(answer: Callable[..., Any], r: np.ndarray, seed: int | None = None)
 def tsne_cases() -> Iterator[Case]:
     groups = np.arange(48) % 4
     r = 10 * np.eye(4)[groups] + np.random.default_rng(0).normal(size=(48, 4)).round(1)
-    facts = {"groups": groups}
-    yield Case("four groups, and the default seed", r=r, facts=facts)
-    yield Case("repeated rows, and another seed", r=r[np.arange(48) % 40], seed=7, facts=facts)
+    yield Case("four groups, and the default seed", r=r)
+    yield Case("repeated rows, and another seed", r=r[np.arange(48) % 40], seed=7)
 
 
 def _remarks(case: Case, result: Any) -> list[str]:
-    """Those that count: a case may leave the settings for another to judge."""
+    """Those that count: a case's facts are the remarks that it leaves for another to judge."""
     remarks = result.get("remarks", []) if isinstance(result, dict) else []
-    return [remark for remark in remarks if remark not in case.facts.get("overlooked", ())]
-
-
-def _keeps_groups(case: Case, result: Any) -> bool:
-    points = result.get("points") if isinstance(result, dict) else result
-    points = as_array(points, (len(case["r"]), 2))
-    if (groups := case.facts.get("groups")) is None:
-        return True
-    distances = np.linalg.norm(points[:, None] - points, axis=2)
-    np.fill_diagonal(distances, np.inf)
-    return np.mean(groups[distances.argmin(axis=1)] == groups) >= 0.8
+    return [remark for remark in remarks if remark not in (case.facts or ())]
 
 
 def judge_tsne(case: Case, result: Any) -> None:
@@ -117,10 +112,7 @@ def judge_tsne(case: Case, result: Any) -> None:
         not remarks,
         f"Fit a TSNE on `r`, from PCA's map, with `seed`. Here {', and '.join(remarks)}.",
     )
-    require(
-        _keeps_groups(case, result),
-        "The rows form clear groups, but a point's nearest neighbour is often from another group.",
-    )
+    as_array(result.get("points") if isinstance(result, dict) else result, (len(case["r"]), 2))
 
 
 def _remarked(remark: str) -> Callable[[Case, Any], bool]:
@@ -155,9 +147,7 @@ REDUCE_TSNE = Exercise(
         Mistake(
             "preprocessed",
             "`r` was changed before TSNE saw it, which changes the distances: pass it as it is.",
-            lambda case, result: (
-                _remarks(case, result) == [OTHER_ROWS] and _keeps_groups(case, result)
-            ),
+            lambda case, result: _remarks(case, result) == [CHANGED_ROWS],
             cost=0.5,
         ),
         Mistake(

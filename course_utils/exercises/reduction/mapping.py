@@ -40,8 +40,8 @@ def pca_cases() -> Iterator[Case]:
     )
     yield Case(
         "more columns than rows",
-        r=np.array([[1.0, 7, 1, 0, 1], [1, 1, 1, 1, 1], [1, 1, 1, -1, 1]]),
-        expected=np.array([[4.0, 0], [-2, 1], [-2, -1]]),
+        r=np.array([[1.0, 10, 13, 0], [1, 1, 1, 1], [1, 1, 1, -1]]),
+        expected=np.array([[10.0, 0], [-5, 1], [-5, -1]]),
     )
 
 

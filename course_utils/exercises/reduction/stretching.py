@@ -36,28 +36,28 @@ def poorest_cases() -> Iterator[Case]:
     )
     yield on_a_line(
         "rows 0 and 2 are equal, but the map parts them",
-        [5, 0, 5, 9],
-        [5, -20, 5.5, 9],
+        [5, 0, 5, 9, 50],
+        [5, -20, 5.5, 9, 80],
         expected=(0, 2),
     )
     yield on_a_line(
         "rows 0 and 1 are equal and barely part: with the floor of 0.001, their ratio is only 0.1",
-        [0, 0, 10, 11],
-        [0, 0.0001, 10, 13],
+        [0, 0, 10, 11, 50],
+        [0, 0.0001, 10, 13, 80],
         expected=(2, 3),
         facts={"floor": {0, 1}},
     )
     yield on_a_line(
         "rows 0 and 1 are equal and part by 0.01, a ratio of 10",
-        [0, 0, 10, 11],
-        [0, 0.01, 10, 13],
+        [0, 0, 10, 11, 50],
+        [0, 0.01, 10, 13, 80],
         expected=(0, 1),
         facts={"floor": {2, 3}},
     )
     yield on_a_line(
         "rows 0 and 1 go from 0.001 apart to 0.01 apart, a ratio of 10",
-        [0, 0.001, 10, 11],
-        [0, 0.01, 10, 17],
+        [0, 0.001, 10, 11, 50],
+        [0, 0.01, 10, 17, 80],
         expected=(0, 1),
         facts={"floor": {2, 3}},
     )

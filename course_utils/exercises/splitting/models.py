@@ -285,7 +285,7 @@ def _common_mistakes(judge: Judge) -> list[Mistake]:
     def counted_without_a_row(case: Case, result: Any) -> bool | None:
         low, high = case["test_share"]
         if not low <= _test_share(case, result) <= high:
-            return False
+            return None if set(result) == {"dropped"} else False
         lacks_users = _fewest_users(case, result) < case.get("min_users", 0)
         # A bit without a row can also tear a clique, so other faults do not speak against it.
         return lacks_users or _fewest(case, result, "size") < case["min_items"] or None

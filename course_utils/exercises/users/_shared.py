@@ -1,5 +1,6 @@
 """What the chapter's records have in common."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,14 @@ def has_note(result: Any, note: str) -> bool:
 def own(result: Any) -> Any:
     """The answer's own result, without a driver's note."""
     return result[_RESULT] if has_note(result, _RESULT) else result
+
+
+def keeping_notes(mends: Callable[[Case, Any], Iterable[Any]]) -> Callable[[Case, Any], list[Any]]:
+    """Mend the answer's own result. What a driver has noted is no slip of form, so it stays."""
+    return lambda case, result: [
+        result | {_RESULT: meant} if has_note(result, _RESULT) else meant
+        for meant in mends(case, own(result))
+    ]
 
 
 def unit_rows(vectors: Any) -> np.ndarray:

@@ -16,7 +16,15 @@ from course_utils.checking import (
     criteria,
     require,
 )
-from course_utils.exercises.users._shared import SAME_SEED, SEED, TOOLKIT, has_note, noted, own
+from course_utils.exercises.users._shared import (
+    SAME_SEED,
+    SEED,
+    TOOLKIT,
+    has_note,
+    keeping_notes,
+    noted,
+    own,
+)
 from course_utils.exercises.users.learned import N_TASTES, PASS_MARK, share_with_own_kind
 
 #: The name of the criterion that the states are right.
@@ -152,17 +160,25 @@ def judge_lstm(case: Case, result: Any) -> None:
         require(not has_note(result, LAST_STATES), "These are not the LSTM's last hidden states.")
 
 
+@keeping_notes
 def _with_sigmoid(_: Case, result: Any) -> list[Any]:
-    states, logits = own(result)
+    states, logits = result
     return [(states, 1 / (1 + np.exp(np.negative(logits))))]
 
 
+@keeping_notes
 def _without_extra_axes(case: Case, result: Any) -> list[Any]:
-    states, probabilities = map(np.asarray, own(result))
+    states, probabilities = map(np.asarray, result)
     if states.ndim == 3:
         is_every_step = states.shape[:2] == case["new_histories"].shape[:2]
         states = states[:, -1] if is_every_step else states[-1]
     return [(states, probabilities.ravel())]
+
+
+@keeping_notes
+def _undecided(_: Case, result: Any) -> list[Any]:
+    states, decisions = result
+    return [(states, np.clip(np.asarray(decisions, float), 0.1, 0.9))]
 
 
 def _of_states(symptom: Callable[[np.ndarray, dict[str, Any]], bool]) -> Callable[..., bool | None]:
@@ -208,9 +224,7 @@ TRAIN_LSTM = Exercise(
         Mistake(
             "decisions",
             "the probabilities are rounded to 0 or 1: return the sigmoid's values as they are.",
-            mends=lambda case, result: [
-                (own(result)[0], np.clip(np.asarray(own(result)[1], float), 0.1, 0.9))
-            ],
+            mends=_undecided,
         ),
         Mistake(
             "first_state",

@@ -19,7 +19,15 @@ from course_utils.checking import (
     require,
 )
 from course_utils.checking.chance import could_be_chance, looks_uniform
-from course_utils.exercises.users._shared import SAME_SEED, SEED, TOOLKIT, has_note, noted, own
+from course_utils.exercises.users._shared import (
+    SAME_SEED,
+    SEED,
+    TOOLKIT,
+    has_note,
+    keeping_notes,
+    noted,
+    own,
+)
 
 Pairs = list[tuple[int, int]]
 COLUMNS = ["user", "item"]
@@ -184,8 +192,14 @@ def _shuns_others_items(case: Case, result: Any) -> bool | None:
     return not faults(narrowed, result) and bool(faults(case, result) or _is_biased(case, result))
 
 
-def _as_table(_: Case, result: Any) -> Iterator[pd.DataFrame]:
-    rows = own(result)
+@keeping_notes
+def _without_positives(case: Case, rows: Any) -> Iterator[pd.DataFrame]:
+    negatives = Counter(pairs_in(rows)) - Counter(pairs_in(case["positives"]))
+    yield pd.DataFrame(negatives.elements(), columns=COLUMNS)
+
+
+@keeping_notes
+def _as_table(_: Case, rows: Any) -> Iterator[pd.DataFrame]:
     if isinstance(rows, dict | pd.Series) and "user" not in rows:
         rows = [(user, item) for user, items in rows.items() for item in np.ravel(items)]
     table = pd.DataFrame(rows)
@@ -222,12 +236,7 @@ SAMPLE_NEGATIVES = Exercise(
         Mistake(
             "with_positives",
             "the positives are returned too: return the negatives alone.",
-            mends=lambda case, result: [
-                pd.DataFrame(
-                    (Counter(pairs_in(result)) - Counter(pairs_in(case["positives"]))).elements(),
-                    columns=COLUMNS,
-                )
-            ],
+            mends=_without_positives,
         ),
         Mistake("own_items", "a user's own items can be drawn: take them out first.", clashes),
         Mistake(

@@ -40,7 +40,7 @@ class Ids(Kind):
             case Trait.ZERO:
                 return np.arange(n_ids)
             case Trait.NEGATIVE:
-                return np.arange(n_ids) * (-1) ** np.arange(1, n_ids + 1) - 1
+                return np.outer(np.arange(1, n_ids + 1), [-1, 1]).ravel()[:n_ids]
             case Trait.LONG_IDS:
                 # As text these sort otherwise, and one is part of another.
                 return np.concatenate([[1, 12, 2, 11, 21, 9, 10], ids + 1_000])[:n_ids]

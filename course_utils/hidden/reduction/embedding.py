@@ -9,22 +9,17 @@ from course_utils.exercises.reduction.embedding import OTHER_SEED, OTHER_START
 
 
 def reduce_tsne(rng: np.random.Generator) -> Iterator[Case]:
-    def case(
-        about: str, criterion: str, r: np.ndarray, groups: np.ndarray | None, **seed: int
-    ) -> Case:
+    def case(about: str, criterion: str, r: np.ndarray, **seed: int) -> Case:
         overlooked = () if criterion == "settings" else (OTHER_START, OTHER_SEED)
-        facts = {"groups": groups, "overlooked": overlooked}
-        return Case(about, r=r, **seed, facts=facts, criterion=criterion)
+        return Case(about, r=r, **seed, facts=overlooked, criterion=criterion)
 
-    def grouped(n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
-        groups = rng.permutation(np.arange(n) % 4)
-        return 12 * np.eye(4, d)[groups] + rng.normal(size=(n, d)), groups
+    def grouped(n: int, d: int) -> np.ndarray:
+        return 12 * np.eye(4, d)[rng.permutation(np.arange(n) % 4)] + rng.normal(size=(n, d))
 
-    yield case("planted groups", IDEA, *grouped(int(rng.integers(52, 61)), 4), seed=5)
-    yield case("the default seed", "settings", *grouped(48, 4))
-    yield case("a large seed", "settings", *grouped(48, 4), seed=int(rng.integers(2**30, 2**31)))
-    # With so few rows all are one another's neighbours, and the map need not show groups.
+    yield case("planted groups", IDEA, grouped(int(rng.integers(52, 61)), 4), seed=5)
+    yield case("the default seed", "settings", grouped(48, 4))
+    yield case("a large seed", "settings", grouped(48, 4), seed=int(rng.integers(2**30, 2**31)))
     few = -5_000 * abs(rng.normal(size=(31, 2)))
     few[:4], few[-1] = few[4:8], 0
-    yield case("the smallest input allowed, with repeats", EDGES, few, None, seed=0)
-    yield case("more columns than rows", EDGES, *grouped(64, 120), seed=1)
+    yield case("the smallest input allowed, with repeats", EDGES, few, seed=0)
+    yield case("more columns than rows", EDGES, grouped(64, 120), seed=1)

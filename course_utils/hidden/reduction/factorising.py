@@ -70,6 +70,7 @@ def _case(about: str, criterion: str, inputs: Inputs) -> Case:
 def _inputs(rng: np.random.Generator, users: Any, items: Any, k: int = 2, **given: Any) -> Inputs:
     """Plain values for all that is not given: errors below 1, and a mean that is the median too."""
     gaps = rng.uniform([0.45, 0.25], [0.5, 0.3]).repeat(2) * [1, -1, 1, -1]
+    n_odd = len(users) % 2
 
     def vectors(ids: Any) -> np.ndarray:
         shape = max(ids) + 1, k
@@ -78,7 +79,7 @@ def _inputs(rng: np.random.Generator, users: Any, items: Any, k: int = 2, **give
     return {
         "users": np.array(users),
         "items": np.array(items),
-        "ratings": rng.uniform(2.6, 2.9) + np.resize(gaps, len(users)),
+        "ratings": rng.uniform(2.6, 2.9) + np.r_[np.resize(gaps, len(users) - n_odd), [0] * n_odd],
         "p_init": vectors(users),
         "q_init": vectors(items),
         "n_epochs": 1,
@@ -124,7 +125,7 @@ def factorise_ratings(rng: np.random.Generator) -> Iterator[Case]:
     for users, items in [CHAIN, CHAIN[::-1], ([1, 1, 0, 2], [3, 0, 2, 1]), ([0] * 4, [2, 0, 3, 1])]:
         yield _case("one pass", IDEA, _inputs(rng, users, items))
 
-    spare = {"p_init": rng.normal(size=(4, 2)), "q_init": rng.normal(size=(5, 2))}
+    spare = {"p_init": rng.uniform(0.2, 0.3, (4, 2)), "q_init": rng.uniform(-0.3, -0.2, (5, 2))}
     penalties: dict[str, Inputs] = {
         "ratings that share users and items": {"penalty": rng.uniform(0.3, 0.6)},
         "users and items without a rating": {"penalty": 0.3, **spare},

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from course_utils.checking import EDGES, IDEA, Case
 from course_utils.exercises.reduction.stretching import FLOOR
@@ -17,29 +16,34 @@ def _case(about: str, criterion: str, before: np.ndarray, after: np.ndarray) -> 
     )
 
 
+#: From one row of a pair to the other, before and after. The first pair is stretched most.
+_WINNER_AND_DECOYS = [
+    ((0.5, 0.5, 0.5, 0.5), (0, 0, 3)),
+    ((1, 0, 0, 0), (1.4, 1.4, 1.4)),  # The winner by absolute differences.
+    ((0.5, 0.5, 0.5, 0.5), (2.6, 0, 0)),  # ... without the map's last column.
+    ((0.1, 0.1, 0.1, 1), (0, 0, 2)),  # ... without the data's last column.
+    ((0, 0.25, 0, 0), (0, 0.6, 0)),  # The closest pair.
+    ((0, 3, 0, 0), (0, 7, 0)),  # The one that grows most.
+    ((0, 0, 3, 0), (0, 0, 0.3)),  # The one that is squeezed most.
+]
+
+
 def _decisive(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Rows well apart, with one clear winner that no likely slip picks."""
-    while True:
-        rows, points = rng.normal(size=(14, 4)), 3 * rng.normal(size=(14, 3))
-        before, after = pdist(rows), pdist(points)
-        stretch = after / before
-        slips = [
-            after,
-            -before,
-            after - before,
-            abs(np.log(stretch)),
-            after**2 / before,
-            after / before**2,
-            pdist(points, "cityblock") / pdist(rows, "cityblock"),
-            pdist(points[:, :2]) / before,
-            after / pdist(rows[:, :3]),
-        ]
-        i, j = np.transpose(np.triu_indices(len(rows), 1))[stretch.argmax()]
-        # A slip of the loops' bounds, or of the floor, is for other cases to show.
-        is_plain = i > 0 and i + 1 < j < len(rows) - 1 and before.min() > 0.2
-        is_clear = stretch.max() > 1.03 * np.sort(stretch)[-2] and stretch.max() < 10
-        if is_plain and is_clear and all(slip.argmax() != stretch.argmax() for slip in slips):
-            return rows, points
+    """Pairs far from one another, with one clear winner that no likely slip picks."""
+    n_pairs = len(_WINNER_AND_DECOYS)
+    places = 20.0 * (rng.permutation(n_pairs) - n_pairs // 2)
+    # A slip of the loops' bounds is for other cases to show: the winner lies inside, and apart.
+    order = rng.permutation(np.arange(2, 2 * n_pairs))
+    order = np.insert(order, [rng.integers(1, 6), rng.integers(6, 12)], [0, 1])
+
+    def laid_out(gaps: np.ndarray) -> np.ndarray:
+        rows = np.zeros((2 * n_pairs, gaps.shape[1]))
+        rows[:, 0] = places.repeat(2)
+        rows[1::2] += gaps * rng.uniform(0.98, 1.02, gaps.shape) * rng.choice([-1, 1], gaps.shape)
+        return rows[order]
+
+    before, after = map(np.array, zip(*_WINNER_AND_DECOYS, strict=True))
+    return laid_out(before), laid_out(after)
 
 
 def _pairs(rng: np.random.Generator, *gaps: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:

@@ -88,7 +88,10 @@ def lsi_text_vectors(rng: np.random.Generator) -> Iterator[Case]:
     yield case("repeated texts", EDGES, ["word0 word1"] * 20, ["word0 word2"] * 3)
     yield case("one text, and one dimension", EDGES, n_texts=1, dimensions=1)
     yield case("one word more than dimensions", EDGES, dimensions=9)
-    yield case("one text more than dimensions", EDGES, words=_words(90), n_train=9, dimensions=8)
+    # Each word is in five of the nine texts, so that the rule on rare words plays no part.
+    is_in = np.random.default_rng(0).permuted(np.tile(np.arange(9) < 5, (20, 1)), axis=1).T
+    few = [" ".join(np.array(_words(20))[row]) for row in is_in]
+    yield case("one text more than dimensions", EDGES, few, n_train=0, dimensions=8)
     shuffled = case("rows in no order, with labels of their own", EDGES, gaps[:2], gaps[:2])
     for name in ("train_texts", "texts"):
         texts = shuffled[name]
