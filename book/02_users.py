@@ -674,7 +674,8 @@ def cosine_feature(user_vectors, item_vectors, users, items):
     """Return the cosine of each (user, item) pair, in shape (len(users),).
 
     Pair r is row `users[r]` of `user_vectors` and row `items[r]` of
-    `item_vectors`. The cosine is 0 where either vector is all zeros.
+    `item_vectors`. The cosine is 0 where either vector is all zeros. Any other
+    vector, however short, gets its true cosine.
 
     Off limits: `course_utils.ranking`, `sklearn.metrics` and `scipy.spatial`.
     """

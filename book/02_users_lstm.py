@@ -145,7 +145,7 @@ def train_lstm(histories, candidates, labels, seed=0):
     and who all buy the same item last. On new examples, 90% of the probabilities
     must be on the right side of 0.5, and the states must tell the later taste.
     16 hidden units and 150 steps of Adam, on batches of 256 with a learning rate
-    of 0.02, are enough. `seed` is for PyTorch.
+    of 0.02, are enough. `seed` is for PyTorch: the same one gives the same results.
 
     Off limits: `course_utils.ranking`.
     """

@@ -136,7 +136,7 @@ def index_ids(ids):
 
     Return (indices, distinct). `distinct` holds each id once, in ascending order.
     `indices` has an integer for each entry of `ids`, so that distinct[indices]
-    gives `ids` back.
+    gives `ids` back. Strings sort as in Python: "10" < "9" < "Z" < "a".
 
     Off limits: course_utils.reduction.
     """
@@ -161,7 +161,7 @@ check(index_ids)
 def build_interaction_matrix(users, items, n_users, n_items):
     """Mark which user met which item.
 
-    users:   1-D integer array of indices from 0 to n_users - 1
+    users:   1-D integer array of indices from 0 to n_users - 1; it may be empty
     items:   1-D integer array of indices from 0 to n_items - 1, of the same length;
              user users[j] met item items[j], and a pair may occur more than once
     n_users: the number of rows; some users may have met nothing
@@ -766,10 +766,12 @@ def factorise_ratings(users, items, ratings, p_init, q_init, n_epochs, alpha, pe
     """Learn biases and vectors from ratings by stochastic gradient descent.
 
     users, items, ratings: 1-D arrays of one length; user users[j] gave item
-                           items[j] the rating ratings[j]; the ids are indices
+                           items[j] the rating ratings[j], which may be any number;
+                           the ids are indices, and a pair may be rated twice
     p_init, q_init:        starting vectors, of shapes (n_users, k) and (n_items, k);
                            some users and items may have no rating
-    n_epochs:              how many passes; each visits every rating once, in any order
+    n_epochs:              how many passes, 0 or more; each visits every rating once,
+                           in any order
     alpha, penalty:        the learning rate, and the weight of the penalty
 
     The prediction is mu + user_bias[u] + item_bias[i] + p[u] @ q[i], where mu is

@@ -238,7 +238,8 @@ def audit_split(train, test, test_share, min_users, min_items):
     """Return the set of the names of the rules that a split breaks.
 
     train, test: frames with the columns user, item and category. One of them
-                 may be empty. Each item has one category.
+                 may be empty. Each item has one category. Ids may be any
+                 integers or strings, and a repeated row counts each time.
     test_share:  (low, high)
 
     The rules, by name:
@@ -336,8 +337,8 @@ if ready(audit_split):
 def cooccurrence_cliques(interactions, column):
     """Project the interactions onto users or items, and find the maximal cliques.
 
-    interactions: frame with the integer columns user and item. Ids need not be
-                  consecutive, and a pair may be repeated.
+    interactions: frame with the integer columns user and item. Ids may be any
+                  integers, and a pair may be repeated.
     column:       "user" joins two different users who have an item in common;
                   "item" joins two different items that have a user in common
 
@@ -701,7 +702,8 @@ def solve_disjoint(interactions, test_share, min_items, min_rows_per_user):
     """Keep as many rows as possible in two sets that share no user and no item.
 
     interactions: frame with the columns user, item and category, indexed from 0.
-                  A user and an item may have the same id.
+                  Ids may be any integers or strings. A user and an item may have
+                  the same id, and a repeated row counts each time.
     test_share:   (low, high), the bounds on test rows / (train rows + test rows)
     min_items:    each set has at least this many distinct items of every
                   category; 1 or more
@@ -779,14 +781,15 @@ def solve_soft(interactions, test_share, min_users, min_items, cliques=(), time_
     """Split every row, with the fewest users plus items that are in both sets.
 
     interactions: frame with the columns user, item and category, indexed from 0.
-                  A user and an item may have the same id.
+                  Ids may be any integers or strings. A user and an item may have
+                  the same id, and a repeated row counts each time.
     test_share:   (low, high), the bounds on test rows / all rows
     min_users:    each set has at least this many distinct users
     min_items:    each set has at least this many distinct items of every category
     cliques:      pairs (column, ids), such as ("user", [3, 8, 9]). In each, either
                   all the ids have a row in train, or none has.
-    time_limit:   seconds for the solver, after which its best split will do. The
-                  checks need far less.
+    time_limit:   seconds for the solver, such as 2.5. When they run out, its best
+                  split will do, even without a proof that it is optimal.
 
     Return one label for each row, in order: "train" or "test". Any optimal split
     will do. Return None if no split meets the rules, or none was found in time.
@@ -855,7 +858,8 @@ assert needed - outside == 44
 def local_search_step(interactions, test_users, test_items, test_share):
     """Move the one user or item whose change of side keeps the most rows.
 
-    interactions:           frame with the columns user and item
+    interactions:           frame with the columns user and item. Ids may be any
+                            integers, and a repeated row counts each time.
     test_users, test_items: sets of the ids on the test side; all others are on
                             the train side. A row is kept, on that side, if its
                             user and its item are on the same side.
@@ -863,7 +867,8 @@ def local_search_step(interactions, test_users, test_items, test_share):
                             both allowed. The given split is within them.
 
     A move takes one user or one item to the other side, in either direction. It
-    is allowed if the test share is still within its bounds afterwards.
+    is allowed if afterwards some row is kept, and the test share is still within
+    its bounds.
 
     Return (test_users, test_items) after the allowed move that keeps the most
     rows; ties may go either way. If no allowed move keeps more rows than the

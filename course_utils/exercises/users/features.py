@@ -263,6 +263,14 @@ def cosine_cases() -> Iterator[Case]:
         items=np.array([0, 2]),
         expected=np.zeros(2),
     )
+    yield Case(
+        "very short vectors, which a small number added to the lengths would distort",
+        user_vectors=np.array([[3e-11, 4e-11]]),
+        item_vectors=np.array([[2e-11, 0]]),
+        users=np.array([0]),
+        items=np.array([0]),
+        expected=np.array([0.6]),
+    )
 
 
 def _has_lengths_left_in(case: Case, result: Any, *powers: tuple[int, int]) -> bool | None:
