@@ -104,7 +104,7 @@ def cut_sessions(items, times, max_pause):
     """Cut one user's events into sessions.
 
     items:     list of the item of each event; it may be empty
-    times:     list of the time of each event, in seconds; not sorted
+    times:     list of the time of each event, in seconds, whole or not; not sorted
     max_pause: the longest wait, in seconds, that stays within a session
 
     Put the events in order of time. Events with equal times keep the order

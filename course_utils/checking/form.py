@@ -73,7 +73,29 @@ def _without_scores(value: Any, _: Any) -> Any:
     return list(value.index) if isinstance(value, pd.Series) else [item for item, _ in value]
 
 
-def _as_shares(value: Any, _: Any) -> Any:
+def _from_zero(value: Any, _: Any) -> Any:
+    array = np.asarray(value)
+    return array - 1 if array.ndim and array.dtype.kind in "iu" and array.min() > 0 else value
+
+
+def _as_numbers(value: Any, expected: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return value.astype(expected.select_dtypes("integer").dtypes.to_dict())
+    if isinstance(value, str):
+        return int(value)
+    if isinstance(value, Mapping):
+        return {_as_numbers(key, None): number for key, number in value.items()}
+    if isinstance(value, list | tuple | set):
+        return type(value)(_as_numbers(part, None) for part in value)
+    return value.astype(np.int64) if value.dtype.kind in "UO" else value
+
+
+def _as_shares(value: Any, expected: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        shares = [
+            name for name, column in expected.select_dtypes("float").items() if column.max() <= 1
+        ]
+        return value.assign(**{column: value[column] / 100 for column in shares})
     if isinstance(value, Mapping):
         return {name: number / 100 for name, number in value.items()}
     return value / 100 if hasattr(value, "__truediv__") else np.divide(value, 100)
@@ -103,8 +125,9 @@ def _anywhere(mend: Mend) -> Callable[[Case, Any], Iterator[Any]]:
     def candidates(case: Case, result: Any) -> Iterator[Any]:
         yield tried(result, case.expected)
         if isinstance(result, tuple) and len(result) <= _MAX_PARTS:
-            parts = case.expected if isinstance(case.expected, tuple) else [None] * len(result)
-            choices = [(part, tried(part, e)) for part, e in zip(result, parts, strict=False)]
+            is_alike = isinstance(case.expected, tuple) and len(case.expected) == len(result)
+            parts = case.expected if is_alike else [None] * len(result)
+            choices = [(part, tried(part, e)) for part, e in zip(result, parts, strict=True)]
             yield from itertools.islice(itertools.product(*choices), 1, None)
 
     return candidates
@@ -118,7 +141,7 @@ def _reordered(_: Case, result: Any) -> Iterator[Any]:
 def _trimmed(_: Case, result: Any) -> Iterator[Any]:
     if isinstance(result, tuple) and len(result) <= _MAX_PARTS + 1:
         yield from itertools.combinations(result, len(result) - 1)
-        yield from result if len(result) == 2 else ()
+        yield from result
 
 
 FORM_SLIPS = [
@@ -133,6 +156,16 @@ FORM_SLIPS = [
             "floats",
             "the values are right, but they are floats: make them integers.",
             _anywhere(_whole_numbers),
+        ),
+        (
+            "from_one",
+            "these numbers start at 1, but rows and columns are counted from 0.",
+            _anywhere(_from_zero),
+        ),
+        (
+            "text",
+            "the values are right, but whole numbers have become text: keep them as they came.",
+            _anywhere(_as_numbers),
         ),
         (
             "column_names",
@@ -181,7 +214,7 @@ FORM_SLIPS = [
         ),
         (
             "extra_part",
-            "the result is right, but has one more part than the docstring asks for.",
+            "the result is right, but has more parts than the docstring asks for.",
             _trimmed,
         ),
         ("percent", "this is a percentage: return a share, from 0 to 1.", _anywhere(_as_shares)),

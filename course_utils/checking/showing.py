@@ -23,7 +23,9 @@ class _Short(reprlib.Repr):
         if isinstance(x, pd.DataFrame | pd.Series):
             return f"\n{x.to_string(max_rows=24)}\n"
         if isinstance(x, np.ndarray):
-            text = np.array2string(x, 76, 5, suppress_small=True, separator=", ", threshold=100)
+            # Small values are rounding noise only beside larger ones.
+            is_noise = x.dtype.kind == "f" and bool((abs(x) > 1e-3).any())
+            text = np.array2string(x, 76, 5, is_noise, separator=", ", threshold=100)
             text += f" (shape {x.shape})" if x.size > 100 else ""
             return f"\n{text}\n" if "\n" in text else text
         if sparse.issparse(x) and max(x.shape) <= 10:

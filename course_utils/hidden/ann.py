@@ -19,6 +19,8 @@ from course_utils.hidden.awkward import (
 )
 
 POINTS = {"n": Size(60), "d": Size(5, wide=80)}
+#: Beyond any number that might stand in for infinity. Its square still fits single precision.
+HUGE = 1e12
 PIECES = {"n": Size(20), "m": Size(3, wide=7), "c": Size(8, wide=300), "s": Size(2)}
 
 
@@ -38,6 +40,7 @@ def find_top_k_nn(rng: np.random.Generator) -> Iterator[Case]:
     for about, (vectors, query), k in [
         ("many neighbours", (rng.normal(size=(1500, 4)), rng.normal(size=4)), 400),
         ("rows that all but equal the query", _at_the_query(rng, 200), 200),
+        ("huge distances", (HUGE * rng.normal(size=(9, 2)), np.zeros(2)), 3),
     ]:
         yield Case(about, vectors=vectors, query=query, k=k, expected=REFERENCE, criterion=EDGES)
 
@@ -45,7 +48,7 @@ def find_top_k_nn(rng: np.random.Generator) -> Iterator[Case]:
 def _exact(draw: Draw) -> np.ndarray:
     n_rows = 30_000 if draw.trait is Trait.LARGE else 40
     exact = np.array([draw.rng.choice(40, draw["k"], replace=False) for _ in range(draw["q"])])
-    return (exact - exact[0, 0]) % 40 + n_rows - 40
+    return (exact - exact[0, 0]) % 40 + n_rows - 40 + (draw.trait is Trait.PLAIN)
 
 
 def _found(draw: Draw, exact: np.ndarray, n: int) -> np.ndarray:
@@ -70,6 +73,12 @@ def recall_at_k(rng: np.random.Generator) -> Iterator[Case]:
         "found": Computed(lambda draw: _found(draw, draw["exact"], 40), traits),
     }
     yield from drawn(rng, {"q": Size(17), "k": Size(7, wide=25)}, arguments)
+    for about, exact, found in [
+        ("padding before an index", [[1, 2, 3], [4, 5, 6]], [[-1, 3, 1], [4, -1, 6]]),
+        ("indices beyond all the true ones", [[1, 2], [2, 3], [0, 1]], [[6, 7], [5, 3], [9, 8]]),
+    ]:
+        inputs = {"exact": np.array(exact), "found": np.array(found)}
+        yield Case(about, **inputs, expected=REFERENCE, criterion=EDGES)
 
 
 def compare_searches(rng: np.random.Generator) -> Iterator[Case]:
@@ -88,20 +97,21 @@ def compare_searches(rng: np.random.Generator) -> Iterator[Case]:
         "exact": Computed(exact),
         "indices_returned": Computed(searches, [Trait.NEGATIVE, Trait.LETTER_CASE]),
     }
-    for case in drawn(rng, sizes, arguments, without=[Trait.NEAR_TIES, Trait.TINY], n_plain=2):
+    cases = list(drawn(rng, sizes, arguments, without=[Trait.NEAR_TIES, Trait.TINY], n_plain=2))
+    for case in cases:
         case.inputs = {"indices_returned": case.inputs.pop("indices_returned"), **case.inputs}
         yield case
-    inputs = dict(case.inputs)
+    inputs = dict(cases[0].inputs)
     found = next(iter(inputs["indices_returned"].values()))
     inputs["indices_returned"] = dict.fromkeys(("slow", "quick", "slow too"), found)
     yield Case("searches of different speeds", **inputs, expected=REFERENCE, criterion="latency")
 
 
 def _queries(draw: Draw) -> np.ndarray:
-    """The first is one of the rows, and so at distance 0."""
+    """In an edge case the first is one of the rows, and so at distance 0."""
     vectors = draw["vectors"]
     others = vectors.std() * draw.rng.normal(size=(draw["q"] - 1, vectors.shape[1]))
-    return np.r_[vectors[:1], others]
+    return np.r_[vectors[:1] + (draw.trait is Trait.PLAIN), others]
 
 
 def _centroids(draw: Draw) -> np.ndarray:
@@ -154,12 +164,14 @@ def choose_nprobe(rng: np.random.Generator) -> Iterator[Case]:
     for target in (recalls[1:-2] + recalls[2:-1]) / 2:
         yield case("a target between two recalls", recalls, target, IDEA)
     many = curve(1024)
-    for first in (rng.integers(40, 400), rng.integers(600, 990)):
+    for first in (300, 901):
         yield case("many lists", many, many[first : first + 2].mean(), IDEA)
     yield case("a target that is met exactly", recalls, recalls[rng.integers(2, 10)])
     yield case("a target that is missed by a hair", recalls, recalls[rng.integers(2, 9)] + 1e-9)
     yield case("a flat stretch at the target", curve(300).round(1), int(rng.integers(3, 9)) / 10)
     yield case("a target out of reach", curve(50), 0.96)
+    yield case("a target out of reach of many lists", many, 0.96)
+    yield case("all the lists but one will do", many, many[-3:-1].mean())
     yield case("only all the lists will do", np.append(curve(1023), 1), 1.0)
     yield case("one list is enough", many, many[0])
     yield case("a target and recalls of 0", np.append(np.zeros(5), curve(9)), 0.0)
@@ -180,6 +192,10 @@ def pq_encode(rng: np.random.Generator) -> Iterator[Case]:
     vectors = codebooks[np.arange(4), rng.integers(4, size=(4, 4))].reshape(4, 16)
     about = "equal sizes, and pieces that are codewords"
     yield Case(about, vectors=vectors, codebooks=codebooks, expected=REFERENCE, criterion=EDGES)
+    # Their number is a prime, so that batches of any size leave a remainder. The last is no code 0.
+    vectors = HUGE * np.r_[rng.normal(size=(1030, 1)), [[2]]]
+    inputs = {"vectors": vectors, "codebooks": HUGE * np.array([[[-1], [1.0]]])}
+    yield Case("many vectors, of huge values", **inputs, expected=REFERENCE, criterion=EDGES)
 
 
 def pq_distances(rng: np.random.Generator) -> Iterator[Case]:
@@ -189,6 +205,9 @@ def pq_distances(rng: np.random.Generator) -> Iterator[Case]:
         "codebooks": Computed(_codebooks),
     }
     yield from drawn(rng, PIECES, arguments)
+    codes, codebooks = rng.integers(200, 256, (5, 2), np.uint8), rng.normal(size=(2, 256, 1))
+    inputs = {"query": rng.normal(size=2), "codes": codes, "codebooks": codebooks}
+    yield Case("codes of one byte each", **inputs, expected=REFERENCE, criterion=EDGES)
     near, query = _at_the_query(rng, 200)
     inputs = {"query": query, "codes": np.arange(200)[:, None], "codebooks": near[None]}
     yield Case(

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 
-def cut_sessions(items: list, times: list[int], max_pause: int) -> list[list]:
+def cut_sessions(items: list, times: list[float], max_pause: int) -> list[list]:
     """Cut one user's events into sessions.
 
     items:     list of the item of each event; it may be empty
-    times:     list of the time of each event, in seconds; not sorted
+    times:     list of the time of each event, in seconds, whole or not; not sorted
     max_pause: the longest wait, in seconds, that stays within a session
 
     Put the events in order of time. Events with equal times keep the order

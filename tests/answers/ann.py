@@ -331,3 +331,20 @@ earns("recall_at_k", 0.75)(lambda *inputs: 100 * with_sets(*inputs))
 earns("recall_at_k", 0.75)(lambda *inputs: round(with_sets(*inputs), 2))
 earns("choose_nprobe", 0.5)(lambda *inputs: (found := with_bisect(*inputs)) and found + 1)
 earns("choose_nprobe", 0)(lambda recall_of, n_lists, target: n_lists)
+wrong("pq_distances", "sorted")(lambda *inputs: sorted(by_rebuilding(*inputs)))
+earns("pq_distances", 0.75)(lambda *inputs: sorted(by_rebuilding(*inputs)))
+earns("pq_encode", 0.75)(lambda *inputs: with_cdist(*inputs).to_numpy() + 1)
+earns("recall_at_k", 0.75)(lambda exact, found: with_sets(exact, np.where(found > 0, found, -1)))
+
+
+@earns("pq_encode", 0.75)
+def in_whole_batches(vectors, codebooks):
+    codes = with_cdist(vectors, codebooks).to_numpy().copy()
+    if len(vectors) > 256:
+        codes[len(vectors) // 256 * 256 :] = 0
+    return codes
+
+
+@earns("recall_at_k", 0.75)
+def up_to_the_first_padding(exact, found):
+    return with_sets(exact, np.where((found < 0).cumsum(axis=1), -1, found))

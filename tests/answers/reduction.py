@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import linalg, sparse
 from scipy.sparse.linalg import svds
 from scipy.spatial.distance import cdist
-from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 from sklearn.linear_model import LinearRegression
 from sklearn.manifold import TSNE
 from sklearn.metrics import pairwise_distances
@@ -142,6 +142,7 @@ for answer in [
     lambda r: PCA(2).fit(r[r.any(axis=1)]).transform(r),
     lambda r: PCA(2).fit(r[:1000]).transform(r),
     lambda r: PCA(2).fit_transform(r[:, :100]),
+    lambda r: IncrementalPCA(2).fit_transform(r) if len(r) > 100 else by_eigenvectors(r),
     lambda r: PCA(2).fit_transform(r.clip(-100, 100)),
     lambda r: by_eigenvectors(r).round(4),
     lambda r: by_eigenvectors(r).T,
@@ -431,6 +432,14 @@ def with_a_fading_rate(data, theta_0, theta_1, n_steps, alpha):
         move = alpha / (1 + 1e-5 * step) * (y - theta_0 - theta_1 * x)
         theta_0, theta_1 = theta_0 + move, theta_1 + move * x
     return theta_0, theta_1
+
+
+@earns(SGD, 7 / 8)
+def in_the_start_s_own_type(data, theta_0, theta_1, n_steps, alpha):
+    theta = np.array([theta_0, theta_1])
+    for x, y in in_turn(data, n_steps):
+        theta[:] = theta - alpha * gradient(theta, x, y)
+    return theta
 
 
 right(SGD)(stopping(lambda error: False, drawing(lambda rng, m, n: rng.integers(m, size=n))))

@@ -53,6 +53,13 @@ for slip in ("own_items", "replacement", "repeated_pairs", "same_draw", "unseede
     variant("sample_negatives", slip, with_sets, slip=slip)
 
 
+@wrong("sample_negatives", "positions")
+@earns("sample_negatives", 5 / 6)
+def as_positions(positives, items, *settings):
+    rows = with_sets(positives, items, *settings)
+    return rows.assign(item=pd.Index(items).get_indexer(rows["item"]))
+
+
 @wrong("sample_negatives", "unseeded")
 def with_a_fixed_seed(positives, items, per_positive=2, seed=0):
     return with_sets(positives, items, per_positive, 42)
@@ -695,6 +702,15 @@ priced("train_lstm", 0.875, with_two_layers, pick=lambda outputs, h, c: c[-1])
 priced("train_lstm", 0.875, with_two_layers, pick=lambda outputs, h, c: outputs[:, -2])
 earns("train_lstm", 0.875)(altered(lambda states, chances: (states, chances.squeeze())))
 earns("train_lstm", 0.875)(altered(lambda states, chances: (chances, states)))
+
+
+@earns("train_lstm", 0)
+def without_a_network(*_):
+    def predict(past, items):
+        states = past[:, past.shape[1] // 2 :].sum(axis=1)
+        return states, 0.1 + 0.8 * ((normalize(states) * items).sum(axis=1) > 0.5)
+
+    return predict
 
 
 @ready_made("train_lstm")

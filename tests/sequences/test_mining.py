@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 
 import numpy as np
@@ -119,6 +120,8 @@ def test_working_memory_and_input_are_limited(monkeypatch):
 @pytest.mark.slow
 def test_can_be_interrupted():
     mine([[1]], 1)  # so that it is not the compiler that is interrupted
+    # A shell's background job ignores Ctrl-C.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.3, _thread.interrupt_main)
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -126,6 +129,7 @@ def test_can_be_interrupted():
             mine([range(28)] * 5000, 2, max_patterns=2**30)  # would take hours
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, handler)
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,11 @@ PQ_DISTANCES = Exercise(
             mends=lambda case, result: [np.sqrt(result)],
         ),
         Mistake(
+            "sorted",
+            "the distances are right, but sorted: keep them in the order of `codes`.",
+            mends=lambda case, result: [np.take(result, case.expected.argsort().argsort())],
+        ),
+        Mistake(
             "added_roots",
             "the pieces' distances were added, but only their squares add up.",
             gives("added_roots"),

@@ -180,9 +180,10 @@ def likeness_cases() -> Iterator[Case]:
 
 
 def judge_likeness(case: Case, result: Any) -> None:
-    require(
-        close(as_array(result, case.expected.shape), case.expected), "The values are not right."
-    )
+    # In single precision, a sum over the users gathers an error with each.
+    rtol = 1e-5 + 1e-7 * len(case["counts"])
+    values = as_array(result, case.expected.shape)
+    require(close(values, case.expected, rtol), "The values are not right.")
 
 
 def _without_diagonal(case: Case, result: Any) -> Iterator[np.ndarray]:

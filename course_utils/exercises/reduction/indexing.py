@@ -82,8 +82,7 @@ INDEX_IDS = Exercise(
         Mistake(
             "from_one",
             "these indices start at 1, but rows and columns are counted from 0.",
-            lambda case, result: close(result[0], np.add(case.expected[0], 1)),
-            cost=0.5,
+            mends=lambda case, result: [(np.subtract(result[0], 1).astype(int), result[1])],
         ),
     ],
     off_limits=["course_utils.reduction"],

@@ -164,11 +164,6 @@ FIND_POOREST_REDUCTION = Exercise(
             cost=0.5,
         ),
         Mistake(
-            "from_one",
-            "these row numbers start at 1, but rows are counted from 0.",
-            mends=lambda case, result: [np.subtract(result, 1)],
-        ),
-        Mistake(
             "flat_position",
             "this is a position in the flattened matrix: `np.unravel_index` makes it (i, j).",
             mends=lambda case, result: [divmod(result, len(case["orig_data"]))],

@@ -30,6 +30,7 @@ from course_utils.exercises.users.learned import N_TASTES, PASS_MARK, share_with
 #: The name of the criterion that the states are right.
 STATES = "states"
 LAST_STATES = "your LSTM's last hidden states"
+NO_LSTM = "PyTorch's functions that predict called"
 
 
 def changing_tastes(
@@ -90,17 +91,25 @@ def taste_cases() -> Iterator[Case]:
 def _predict_watched(
     predict: Callable[..., Any], histories: np.ndarray, candidates: np.ndarray
 ) -> Any:
-    """The result, with a note if one `torch.nn.LSTM` read all the histories and ended elsewhere."""
+    """The result, with a note if no LSTM ran, or one read all the histories and ended elsewhere."""
     import torch
 
-    ends = []
+    ends, called = [], set()
+
+    class Calls(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+            called.add(getattr(func, "__name__", "").strip("_"))
+            return func(*args, **kwargs or {})
 
     def watch(module: Any, _: Any, output: Any) -> None:
         if isinstance(module, torch.nn.LSTM):
             ends.append(output[1][0].detach().cpu().numpy())
 
-    with torch.nn.modules.module.register_module_forward_hook(watch):
+    with torch.nn.modules.module.register_module_forward_hook(watch), Calls():
         result = predict(histories, candidates)
+    # One that is written out by hand shows in its gates.
+    if not called & {"lstm", "lstm_cell", "tanh"}:
+        return noted(result, NO_LSTM, sorted(called))
     try:
         [layers], states = ends, as_array(result[0], (len(histories), None))
         # The states of several layers, or of both directions, may stand side by side.
@@ -140,6 +149,7 @@ def tells(states: Any, tastes: np.ndarray) -> bool:
 
 
 def judge_lstm(case: Case, result: Any) -> None:
+    require(not has_note(result, NO_LSTM), "No LSTM ran when `predict` was called.")
     labels = case.facts["labels"]
     states, probabilities = as_parts(own(result), "states", "probabilities")
     states = as_array(states, (len(labels), None), "`states`")
@@ -157,7 +167,10 @@ def judge_lstm(case: Case, result: Any) -> None:
         require(
             tells(states, case.facts["later"]), "Users with similar states differ in later taste."
         )
-        require(not has_note(result, LAST_STATES), "These are not the LSTM's last hidden states.")
+        require(
+            not has_note(result, LAST_STATES),
+            "These are not the LSTM's last hidden states, or dropout is still on.",
+        )
 
 
 @keeping_notes
@@ -220,12 +233,12 @@ TRAIN_LSTM = Exercise(
             "a result has an axis too many: the states are (m, any), the probabilities (m,).",
             mends=_without_extra_axes,
         ),
-        Mistake("logits", "these are logits: apply the sigmoid.", mends=_with_sigmoid),
         Mistake(
             "decisions",
             "the probabilities are rounded to 0 or 1: return the sigmoid's values as they are.",
             mends=_undecided,
         ),
+        Mistake("logits", "these are logits: apply the sigmoid.", mends=_with_sigmoid),
         Mistake(
             "first_state",
             "the states tell only the earlier taste: take the last step's, not the first's.",

@@ -238,6 +238,11 @@ SAMPLE_NEGATIVES = Exercise(
             "the positives are returned too: return the negatives alone.",
             mends=_without_positives,
         ),
+        Mistake(
+            "positions",
+            "these are positions in `items`: return the ids that stand there.",
+            mends=keeping_notes(lambda case, rows: [rows.assign(item=case["items"][rows["item"]])]),
+        ),
         Mistake("own_items", "a user's own items can be drawn: take them out first.", clashes),
         Mistake(
             "replacement",

@@ -58,7 +58,9 @@ def _is_plain(rankings: Rankings, offset: float) -> bool:
     by_points = list(_totals(rankings, lambda rank: len(rankings[0]) + 1 - rank))[:TOP_N]
     rivals = [by_points, _fused(rankings, 0), _fused(rankings, 60), _fused(rankings, 1e6)]
     has_ties = min(_smallest_gap(rankings, 0), _smallest_gap(rankings, 60)) < 1e-6
-    return _fused(rankings, offset) not in rivals and not has_ties
+    # A huge offset counts votes, which must not pass for the default offset.
+    is_telling = _fused(rankings, offset) not in rivals and rivals[-2] != rivals[-1]
+    return is_telling and not has_ties
 
 
 def _random_rankings(

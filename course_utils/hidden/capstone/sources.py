@@ -86,6 +86,12 @@ def decayed_counts(rng: np.random.Generator) -> Iterator[Case]:
         inputs = {"history": history, "now": now, "half_life_days": half_life}
         yield Case(about, **inputs, expected=REFERENCE, criterion=criterion)
 
+    for unit in ("s", "us", "ns"):
+        times = pd.date_range(end=now - DAY, periods=3, unit=unit)
+        history = pd.DataFrame({"user": 205, "item": one_each[:3], "time": times})
+        inputs = {"history": history, "now": now, "half_life_days": 7}
+        yield Case("times in any of pandas' units", **inputs, expected=REFERENCE, criterion=EDGES)
+
     # Written one after the other, or added up, these pairs of ids run together.
     history = pd.DataFrame({"user": [1, 11, 1, 12], "item": [12, 2, 11, 1]}, index=[0, 1, 0, 1])
     history["time"] = pd.date_range(end=now - DAY, periods=4)

@@ -45,7 +45,7 @@ def reduce_pca(rng: np.random.Generator) -> Iterator[Case]:
         "variances that are nearly equal": planted(30, 6, 10, 9.8, 9.6),
         "a constant column": np.insert(planted(12, 3, 9, 4, 2), 1, 7, axis=1),
         "an outlier": np.r_[planted(40, 4, 9, 4, 2), 30 * np.eye(4)[:1]],
-        "many rows": planted(1500, 5, 300, 140, 50),
+        "many rows": planted(1500, 20, 300, 250, *np.linspace(100, 90, 18)),
         "many columns": planted(10, 300, 30, 14, 5),
     }.items():
         yield Case(about, r=r, expected=REFERENCE, criterion=EDGES)
@@ -69,6 +69,7 @@ def perform_svd(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a matrix of zeros", np.zeros((4, 3)), k=2)
     yield case("an empty row and column", np.pad(square, ((1, 0), (0, 1))), k=7)
     yield case("values that are all but 0", 1e-9 * square, k=4)
+    yield case("a few of many similar patterns", rng.normal(size=(100, 80)), k=3)
     yield case("many patterns, all kept", rng.normal(size=(120, 110)))
     for about, values, k in [
         ("tied singular values", [7, 3, 3, 1], 2),

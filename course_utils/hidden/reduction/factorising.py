@@ -103,7 +103,8 @@ def _edge_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a rating that is repeated", [0, 1, 0], [1, 0, 1], ratings=np.array([5.0, 2, 5]))
     yield case("the smallest input allowed", [0], [0], k=1)
     yield case("long vectors", k=70)
-    yield case("large vectors", p_init=rng.uniform(20, 30, (2, 2)), alpha=1e-3)
+    large, signed = rng.uniform(20, 30, (2, 2)), rng.uniform(0.2, 0.3, (3, 2)) * [[1], [-1], [1]]
+    yield case("large vectors", p_init=large, q_init=signed, alpha=1e-3)
     yield case("vectors of zeros", p_init=np.zeros((2, 2)))
     yield case("a penalty of 0", penalty=0.0)
     # The products are 0, and so is the error of each rating that is the mean.

@@ -52,7 +52,7 @@ def _pairs(rng: np.random.Generator, *gaps: tuple[float, float]) -> tuple[np.nda
     The closest pair lies at the origin, where single precision can still tell its rows apart.
     """
     before, after = np.transpose(gaps)
-    places = 10.0 * (1 + rng.permutation(len(gaps))) * max(1, after.max())
+    places = 10.0 * (1 + rng.permutation(len(gaps)))
     places[before.argmin()] = 0
     rows, points = np.zeros((2 * len(gaps), 3)), np.zeros((2 * len(gaps), 2))
     rows[:, 0] = points[:, 0] = places.repeat(2)
@@ -101,8 +101,11 @@ def find_poorest_reduction(rng: np.random.Generator) -> Iterator[Case]:
     rows, points = _decisive(rng)
     yield _case("every pair is squeezed", EDGES, rows, 1e-5 * points)
     yield _case("a map that is one point", EDGES, rows, np.ones_like(points))
-    many = rng.normal(size=(280, 6))
-    many[-1] = many[0] + 0.02
-    points = many[:, :2].copy()
-    points[-1] += 1
-    yield _case("many rows, and the pair is the first and the last", EDGES, many, points)
+    line = np.c_[np.r_[0:12, 100:112], np.zeros(24)]
+    yield _case("only rows far apart are parted", EDGES, line, 1.0 * (line > 50))
+    for about, first in [("the first and the last", 0), ("among the last", -3)]:
+        many = rng.normal(size=(280, 6))
+        many[-1] = many[first] + 0.02
+        points = many[:, :2].copy()
+        points[-1] += 1
+        yield _case(f"many rows, and the pair is {about}", EDGES, many, points)

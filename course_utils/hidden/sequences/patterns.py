@@ -78,6 +78,7 @@ def support(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a long pattern", "abcdefghijkl abcdefghijlk abcdefxghijkl", "abcdefghijkl")
     for about, alphabet in awkward_alphabets(rng):
         yield case(about, "ac adc b bd de ca bc ab ad c", "ac", ids=alphabet)
+        yield case(about, "c cd cda cb ac", "ca", ids=alphabet)
 
 
 def _twice_each(rng: np.random.Generator, words: list[str]) -> list[list[Any]]:
@@ -125,6 +126,7 @@ def mine_patterns(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a long gap", Alphabet(rng).sequences("acdefghijklmnb ab"), 2, EDGES)
     for about, alphabet in awkward_alphabets(rng):
         yield case(about, alphabet.sequences("ac adc b bd de cab bc cab a"), 2, EDGES)
+        yield case(about, alphabet.sequences("ca ca db db"), 2, EDGES)
 
 
 def _supports(alphabet: Alphabet, counts: dict[str, int]) -> dict[tuple, int]:

@@ -37,7 +37,7 @@ def cut_sessions(rng: np.random.Generator) -> Iterator[Case]:
         return Case(
             about,
             items=distinct_ids(rng, len(times)) if items is None else items,
-            times=[int(time) for time in times],
+            times=np.array(times).tolist(),
             max_pause=max_pause,
             expected=REFERENCE,
             **{"criterion": EDGES, **more},
@@ -55,6 +55,7 @@ def cut_sessions(rng: np.random.Generator) -> Iterator[Case]:
     near = np.cumsum([500, pause, pause + 1, pause - 1, pause, pause + 1, pause + 1])
     yield case("waits near max_pause", near, pause)
     yield case("large times", 2**32 + near, pause)
+    yield case("times that are not whole seconds", [0.25, 10.75, 20.5, 30.5], 10)
     yield case("long waits", np.cumsum([5, _DAY + 1, 9, 30 * _DAY, 9]), 60)
     yield case("a long max_pause", np.cumsum([5, 3 * _DAY, 3 * _DAY + 1, 9]), 3 * _DAY)
     yield case("a time of 0, then a short wait", [0, 9, 100, 1_000, 1_001], 60)

@@ -45,7 +45,10 @@ class Planted:
             for user, item in _pairs(part or self.shape)
         ]
         table = pd.DataFrame(rows, columns=["user", "item", "category"])
-        table = table.sample(frac=1, random_state=self.rng)
+        # Chance must not decide what it costs to pin the first row to a set.
+        first = table.index[-1:] if self.trait is Trait.PLAIN else table.index[:1]
+        others = table.drop(first).sample(frac=1, random_state=self.rng)
+        table = table.loc[first.append(others.index)]
         # Rows taken from a larger table keep their old labels.
         is_taken = self.trait is Trait.UNSORTED
         return table.set_axis(3 * table.index + 7) if is_taken else table.reset_index(drop=True)

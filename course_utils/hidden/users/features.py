@@ -155,6 +155,8 @@ def mean_purchase_vectors(rng: np.random.Generator) -> Iterator[Case]:
     yield listed("identical rows", for_all([(4, 7), (4, 7), (5, 8), (6, 1)]), 3)
     yield listed("one item at different times", for_all([(4, 9), (5, 8), (4, 7), (6, 1)]), 3)
     yield listed("times of several lengths", for_all([(1, 100), (2, 9), (3, 20), (4, 3)]), 2)
+    decades = [(item, item * 3 * 10**17) for item in range(1, 9)]
+    yield listed("times in nanoseconds, years apart", for_all(decades), 2)
     yield listed("a long history", [(1, time % 120, time) for time in range(700)], 300)
     whole = np.array([[0, 0], [1, 0], [0, 4], [1, 0]])
     events = [(item, item + 1) for item in range(4)]

@@ -19,7 +19,9 @@ VOCABULARY = "vocabulary"
 
 
 def _words(n_words: int) -> list[str]:
-    return [f"word{number}" for number in range(n_words)]
+    """Letters alone, so that how an answer reads digits shows only where that is planted."""
+    letters = str.maketrans("0123456789", "abcdefghij")
+    return [f"word{number}".translate(letters) for number in range(n_words)]
 
 
 def _lines(rng: np.random.Generator, n_lines: int, words: Sequence[str]) -> list[str]:
@@ -65,15 +67,15 @@ def lsi_text_vectors(rng: np.random.Generator) -> Iterator[Case]:
     def planted(about: str, *lines: str) -> Case:
         return case(about, VOCABULARY, lines, lines)
 
-    yield planted("words of two texts, and of three", "two three word0", "word1 three two", "three")
-    yield planted("a word that one text repeats", "word0 once once once once", "word1 word2 once")
-    yield planted("repeated words", "word0 word0 word0 word1", "word2 word3 word2 word2 word2")
-    yield case("unseen words", VOCABULARY, (), ["new word0", "new word1", "new word2", "new"])
+    yield planted("words of two texts, and of three", "two three worda", "wordb three two", "three")
+    yield planted("a word that one text repeats", "worda once once once once", "wordb wordc once")
+    yield planted("repeated words", "worda worda worda wordb", "wordc wordd wordc wordc wordc")
+    yield case("unseen words", VOCABULARY, (), ["new worda", "new wordb", "new wordc", "new"])
     yield case(
         "capitals, digits, accents and punctuation",
         VOCABULARY,
-        ["Word0, WORD1!", "word2-word3 x", "x word4/word5", "x", "cafe word0", "word1's cafe"],
-        ["WORD2;word3", "cafe x", "CAFÉ", "word0_word1"],
+        ["Worda, WORDB!", "wordc-wordd x", "x worde/wordf", "x", "cafe worda", "wordb's cafe"],
+        ["WORDC;wordd", "cafe x", "CAFÉ", "worda_wordb"],
         words=[*_words(8), "500", "café"],
     )
     common = ["the", "and", "of", "none", "nan", "null", "wine", "wines"]
@@ -83,9 +85,9 @@ def lsi_text_vectors(rng: np.random.Generator) -> Iterator[Case]:
     yield case("far more words than texts", VOCABULARY, words=_words(1500), n_train=14)
 
     gaps = [None, np.nan, ""] * 8
-    yield case("missing and empty texts", EDGES, gaps, [*gaps[:3], "word0"])
+    yield case("missing and empty texts", EDGES, gaps, [*gaps[:3], "worda"])
     yield case("only missing texts to project", EDGES, (), gaps[:2], n_texts=0)
-    yield case("repeated texts", EDGES, ["word0 word1"] * 20, ["word0 word2"] * 3)
+    yield case("repeated texts", EDGES, ["worda wordb"] * 20, ["worda wordc"] * 3)
     yield case("one text, and one dimension", EDGES, n_texts=1, dimensions=1)
     yield case("one word more than dimensions", EDGES, dimensions=9)
     # Each word is in five of the nine texts, so that the rule on rare words plays no part.
