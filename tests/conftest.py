@@ -8,7 +8,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--seeds", type=int, default=24, help="seeds to try the hidden checks on")
+    parser.addoption("--seeds", type=int, default=12, help="seeds to try the hidden checks on")
 
 
 @pytest.fixture

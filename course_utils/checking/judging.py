@@ -70,19 +70,19 @@ def likely_mistake(exercise: Exercise, failures: Iterable[Failure | None]) -> Mi
     """The known mistake that the evidence singles out, if one does.
 
     It must show on the first case that fails, since a match on a later one alone may be chance.
-    And more of the failed cases must speak for it than against it. Of several such mistakes, it
-    is the one that explains the most cases.
+    And more of the failed cases must speak for it than against it.
     """
     failed = list(filter(None, failures))
-    likeliest, n_explained = None, 0
+    likely = []
     for mistake in [*exercise.mistakes, *FORM_SLIPS] if failed else ():
         if shows(exercise, mistake, failed[0].case, failed[0].result):
             votes = [shows(exercise, mistake, f.case, f.result) for f in failed]
             # A slip that the exercise does not list itself takes more than one case to believe.
-            to_beat = max(votes.count(False), mistake not in exercise.mistakes, n_explained)
-            if votes.count(True) > to_beat:
-                likeliest, n_explained = mistake, votes.count(True)
-    return likeliest
+            if votes.count(True) > max(votes.count(False), mistake not in exercise.mistakes):
+                if mistake.mends and all(votes):
+                    return mistake  # Mending it leaves nothing for another mistake to explain.
+                likely.append(mistake)
+    return likely[0] if likely else None
 
 
 def conclude(exercise: Exercise, failures: Iterable[Failure | None]) -> Verdict:

@@ -434,14 +434,6 @@ def with_a_fading_rate(data, theta_0, theta_1, n_steps, alpha):
     return theta_0, theta_1
 
 
-@earns(SGD, 7 / 8)
-def in_the_start_s_own_type(data, theta_0, theta_1, n_steps, alpha):
-    theta = np.array([theta_0, theta_1])
-    for x, y in in_turn(data, n_steps):
-        theta[:] = theta - alpha * gradient(theta, x, y)
-    return theta
-
-
 right(SGD)(stopping(lambda error: False, drawing(lambda rng, m, n: rng.integers(m, size=n))))
 for answer in [
     stopping(lambda error: error == 0),

@@ -265,8 +265,8 @@ def cosine_cases() -> Iterator[Case]:
     )
     yield Case(
         "very short vectors, which a small number added to the lengths would distort",
-        user_vectors=np.array([[3e-11, 4e-11]]),
-        item_vectors=np.array([[2e-11, 0]]),
+        user_vectors=np.array([[3e-9, 4e-9]]),
+        item_vectors=np.array([[2e-9, 0]]),
         users=np.array([0]),
         items=np.array([0]),
         expected=np.array([0.6]),

@@ -191,7 +191,7 @@ def _without_extra_axes(case: Case, result: Any) -> list[Any]:
 @keeping_notes
 def _undecided(_: Case, result: Any) -> list[Any]:
     states, decisions = result
-    return [(states, np.clip(np.asarray(decisions, float), 0.1, 0.9))]
+    return [(states, 0.1 + 0.8 * np.asarray(decisions))] if set(decisions) <= {0, 1} else []
 
 
 def _of_states(symptom: Callable[[np.ndarray, dict[str, Any]], bool]) -> Callable[..., bool | None]:

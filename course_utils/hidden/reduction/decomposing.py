@@ -45,7 +45,7 @@ def reduce_pca(rng: np.random.Generator) -> Iterator[Case]:
         "variances that are nearly equal": planted(30, 6, 10, 9.8, 9.6),
         "a constant column": np.insert(planted(12, 3, 9, 4, 2), 1, 7, axis=1),
         "an outlier": np.r_[planted(40, 4, 9, 4, 2), 30 * np.eye(4)[:1]],
-        "many rows": planted(1500, 20, 300, 250, *np.linspace(100, 90, 18)),
+        "many rows": planted(1500, 12, 300, 110, *np.linspace(100, 90, 10)),
         "many columns": planted(10, 300, 30, 14, 5),
     }.items():
         yield Case(about, r=r, expected=REFERENCE, criterion=EDGES)

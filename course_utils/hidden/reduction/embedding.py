@@ -19,7 +19,7 @@ def reduce_tsne(rng: np.random.Generator) -> Iterator[Case]:
     yield case("planted groups", IDEA, grouped(int(rng.integers(52, 61)), 4), seed=5)
     yield case("the default seed", "settings", grouped(48, 4))
     yield case("a large seed", "settings", grouped(48, 4), seed=int(rng.integers(2**30, 2**31)))
-    few = [-5_000, -1] * abs(rng.normal(size=(31, 2)))
+    few = abs(rng.normal(size=(31, 2))) * [-5_000, -1]
     few[:4], few[-1] = few[4:8], 0
     yield case("the smallest input allowed, with repeats", EDGES, few, seed=0)
     yield case("more columns than rows", EDGES, grouped(64, 120), seed=1)

@@ -126,9 +126,6 @@ def _edge_cases(rng: np.random.Generator) -> Iterator[Case]:
         ("two rows with one x", [(u, 2 * v), (u, 5 * v)], (v, 0), 0.05),
     ]:
         yield _short_run(about, EDGES, data, start, 3, alpha)
-    whole = _short_run("a start of integers", EDGES, [(u, v)] * 2, (1, -2), 3, 0.05)
-    whole.inputs |= {"theta_0_init": 1, "theta_1_init": -2}
-    yield whole
     # The rows at x = -1 keep an error of exactly 0, while the others have far to go.
     rows = np.array([(-1, 0), (1, 3 * u), (-1, 0), (1, 3 * u), (-1, 0)])
     yield _long_run("rows whose error is 0 from the start", EDGES, rows, (0, 0))

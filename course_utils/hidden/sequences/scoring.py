@@ -39,8 +39,8 @@ def _awkward_lists(rng: np.random.Generator) -> Iterator[Case]:
         alphabet = Alphabet(rng)
         yield _lists(about, alphabet.items(truth), alphabet.items(recommended), criterion=criterion)
     # `np.isin` takes another way with many ids that lie far apart.
-    miss, *truth = (10**6 * item for item in distinct_ids(rng, 60))
-    yield _lists("repeats, and a long truth", truth, [miss, miss, truth[0]], criterion="repeats")
+    miss, *sparse = (10**6 * item for item in distinct_ids(rng, 60))
+    yield _lists("repeats, and a long truth", sparse, [miss, miss, sparse[0]], criterion="repeats")
     many = distinct_ids(rng, 2_500)
     yield _lists("long lists with few hits", many[1_297:][::-1], many[:1_300], criterion=EDGES)
     yield _lists("long lists with many hits", many[100:500], many[:450], criterion=EDGES)

@@ -79,6 +79,7 @@ def solve_disjoint(rng: np.random.Generator) -> Iterator[Case]:
 
     for about, shape, bounds in SHARES:
         yield case("share", ("minimums",), about, shape, bounds)
+    yield case("share", ("minimums",), "some copies of a row must go", "0-aaaaaa 1-b", WINDOW)
     for about, shape, items in CATEGORIES:
         yield case("categories", ("share",), about, shape, WINDOW, items)
 
@@ -90,7 +91,6 @@ def solve_disjoint(rng: np.random.Generator) -> Iterator[Case]:
     yield awkward("an item with fewer rows than a user needs", "01-ab 0-c 234-def 4-g", rows=2)
     yield awkward("the minimum for users moves the best cut", "01-ax 234-bcdex", rows=2)
     yield awkward("repeated rows", "0-aa 1-aab 2-cdd 345-cd 6-c", rows=2)
-    yield awkward("only some copies of a row can be kept", "0-aaaaaa 1-b", WINDOW)
     yield awkward("any share is allowed", "01-ab 23-bc", (0.0, 1.0))
     yield awkward("one row for each set", "0-a 1-b", (0.25, 0.75))
     impossible = partial(case, EDGES, (), "no split meets the rules")
