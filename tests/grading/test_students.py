@@ -39,6 +39,10 @@ def sorted_out(path, limits=Limits(), listed=(), recorded=()):  # noqa: B008
         ),
         (["al/01_ann.ipynb", "bo/Copy of 01_ann (1).ipynb"], ["al", "bo"]),
         (["al/hw.py", "bo/hw.py"], ["al", "bo"]),
+        (
+            [f"{who}/02_users{page}.ipynb" for who in ("al", "bo") for page in ("", "_lstm")],
+            ["al", "bo"],
+        ),
         (["jane/01_ann-Copy1.ipynb", "sam/Untitled.ipynb"], ["jane", "sam"]),
         (["all/jane/knn.py", "all/sam/hw1/vectors.py", "all/sam/figs/a.png"], ["jane", "sam"]),
         (["jane/draft.py", "jane/01_ann (1).ipynb", "sam/sam_hw.py"], ["jane", "sam"]),

@@ -359,7 +359,7 @@ RECOMMEND_FROM_RULES = Exercise(
         Mistake(
             "whole_patterns",
             "these are the right patterns: return only the last item of each.",
-            mends=lambda case, result: [[pattern[-1] for pattern in result if len(pattern) > 1]],
+            mends=lambda case, result: [[pattern[-1] for pattern in result]],
         ),
         Mistake(
             "unordered",

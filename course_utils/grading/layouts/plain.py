@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from course_utils.grading.layouts.words import is_default, is_generic, without_copy_marks
+from course_utils.grading.layouts.words import PAGE, is_default, is_generic, without_copy_marks
 from course_utils.grading.students import Class, Sheet, Student
 
 #: Folders, then perhaps a file's stem. The last part names a student.
@@ -148,7 +148,7 @@ def _is_one_persons(home: Place, files: list[_File]) -> bool:
 
 def _names_nobody_else(file: _File, folder: str) -> bool:
     """As `hw_final`, `jane_hw` and `sequences` do in the folder `jane`."""
-    own_words = "|".join(map(re.escape, [folder, *file.sheet.chapters]))
+    own_words = "|".join([PAGE, *map(re.escape, [folder, *file.sheet.chapters])])
     return is_generic(re.sub(rf"(?i)(?<![^\W_])({own_words})(?![^\W_])", " work ", file.stem))
 
 

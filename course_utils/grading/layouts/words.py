@@ -4,6 +4,9 @@ import re
 
 from course_utils.exercises import chapter_names
 
+#: The name of one of the course's notebooks.
+PAGE = rf"\d\d_({'|'.join(chapter_names())})(_lstm)?"
+
 _COURSEWORK = """
     assignment ch chapter cs ex exercise homework hw lab lesson part problem project ps pset sheet
     task unit week wk
@@ -31,14 +34,12 @@ def without_copy_marks(stem: str) -> str:
 
 def is_default(stem: str) -> bool:
     """Whether a file still has the name that the course, Jupyter or Colab gave to it."""
-    page = rf"\d\d_({'|'.join(chapter_names())})(_lstm)?"
-    return bool(re.fullmatch(rf"(?i){page}|untitled\d*", without_copy_marks(stem)))
+    return bool(re.fullmatch(rf"(?i){PAGE}|untitled\d*", without_copy_marks(stem)))
 
 
 def is_generic(name: str) -> bool:
     """Whether a name, such as `hw1_final` or `part_b`, says nothing of whose the work is."""
-    page = rf"(?i)\d\d_({'|'.join(chapter_names())})(_lstm)?"
-    words = _words(re.sub(page, " notebook ", without_copy_marks(name)))
+    words = _words(re.sub(f"(?i){PAGE}", " notebook ", without_copy_marks(name)))
     telling = [word for word in words if word not in _GENERIC]
     return len(telling) < len(words) and all(len(word) == 1 for word in telling)
 
