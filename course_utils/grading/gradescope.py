@@ -171,11 +171,7 @@ def _as_gradescope(entry: dict[str, Any]) -> dict[str, Any]:
 
 def _with_criteria(mark: dict[str, Any]) -> str:
     criteria = [CriterionMark(**one) for one in mark.get("criteria", ())]
-    lines = [
-        f"{one.verdict} ({one.weight:.0%}): {one.text}"
-        + (f" Not right on: {'; '.join(one.cases_missed)}." if one.cases_missed else "")
-        for one in criteria
-    ]
+    lines = [f"{c.verdict} ({c.weight:.0%}): {c.text} {c.evidence}".strip() for c in criteria]
     return "\n".join([*lines, "", mark["message"]]).strip()
 
 

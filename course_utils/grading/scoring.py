@@ -5,7 +5,6 @@ import errno
 import os
 import pickle
 import re
-import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -39,6 +38,8 @@ _ADVICE = {
 _JUDGING = threading.Lock()
 #: In place of the result of the case that an answer was stopped on, and of those after it.
 _STOPPED, _NOT_TRIED = Raised("Stopped", ""), Raised("NotTried", "")
+_SYNTAX_DOUBT = "has a syntax error, in it or in what it uses"
+_CASES_NAMED = 3
 
 
 class CriterionMark(NamedTuple):
@@ -53,6 +54,13 @@ class CriterionMark(NamedTuple):
     @property
     def verdict(self) -> str:
         return {True: "Met", False: "Missed", None: "Not judged"}[self.is_met]
+
+    @property
+    def evidence(self) -> str:
+        """A sentence that names the first few cases that failed, if any did."""
+        named, others = self.cases_missed[:_CASES_NAMED], self.cases_missed[_CASES_NAMED:]
+        more = f"; and {len(others)} more" if others else ""
+        return f"Not right on: {'; '.join(named)}{more}." if self.is_met is False and named else ""
 
 
 @dataclass(frozen=True)
@@ -84,7 +92,7 @@ class Checks:
 def without_running(answer: Answer) -> Outcome:
     """The outcome of an answer that has no program."""
     if answer.faults:
-        return Outcome("error", message="\n\n".join(answer.faults), doubt=_syntax_doubt(answer))
+        return Outcome("error", message="\n\n".join(answer.faults), doubt=_SYNTAX_DOUBT)
     if answer.misplaced:
         doubt = f"seems to be answered {answer.misplaced}"
         message = f"It {doubt}. Only a function with the exercise's name, in a code cell, counts."
@@ -255,16 +263,10 @@ def _with_root_causes(
         return replace(
             outcome, message=message, mistake=None, doubt=doubt, is_provisional=is_provisional
         )
-    doubt = _syntax_doubt(answer) if answer.faults else outcome.doubt
+    doubt = _SYNTAX_DOUBT if answer.faults else outcome.doubt
     return replace(
         outcome, message=message, doubt=doubt or "uses a statement that failed" * bool(causes)
     )
-
-
-def _syntax_doubt(answer: Answer) -> str:
-    if sys.version_info < (3, 12) and any("f-string" in fault for fault in answer.faults):
-        return "has an f-string that Colab may accept: grade with Python 3.12 or later"
-    return "has a syntax error, in it or in what it uses"
 
 
 def _paragraphs(*texts: str) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from course_utils.grading.scoring import CriterionMark
 from tests.grading.helpers import (
     FULL_MARKS,
     SOLVED,
@@ -172,6 +173,19 @@ def test_partial_credit_names_its_criteria_and_gives_no_hidden_input_away(graded
     assert "many neighbours (raised AssertionError at line 2)" in page and "leak" not in page
     for shown in (page, (folder / "out/report.html").read_text("utf-8")):
         assert all(one["text"] in shown for one in mark["criteria"])
+
+
+@pytest.mark.parametrize(
+    ("is_met", "cases", "evidence"),
+    [
+        (False, "ab", "Not right on: a; b."),
+        (False, "abcde", "Not right on: a; b; c; and 2 more."),
+        (False, "", ""),
+        (None, "ab", ""),
+    ],
+)
+def test_only_a_missed_criterion_names_cases_and_only_a_few(is_met, cases, evidence):
+    assert CriterionMark("edges", 0.25, "", is_met, tuple(cases)).evidence == evidence
 
 
 def test_a_slip_of_form_costs_only_its_criterion(graded):
