@@ -38,9 +38,14 @@ bench: $(INSTALLED)
 clean:
 	rm -rf _build
 
-$(INSTALLED): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("The course needs Python 3.11 to 3.13: try make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(INSTALLED): $(BIN)/python3.13 requirements.txt pyproject.toml
 	$(BIN)/pip install -r requirements.txt
 	$(BIN)/pip install --no-deps --no-build-isolation -e .
 	touch $@
+
+# Any Python will do to start with: uv finds Colab's, or fetches it.
+$(BIN)/python3.13:
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install -q uv
+	PYENV_VERSION=3.13 .venv-uv/bin/uv venv --clear --seed .venv
+	rm -r .venv-uv

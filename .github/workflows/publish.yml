@@ -16,16 +16,13 @@ env:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    strategy:
-      matrix:
-        python: ["3.11", "3.12", "3.13"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
-      - run: make ${{ matrix.python == '3.13' && 'test-all' || 'test' }}
+      - run: make test-all
 
   # Pages serves the gh-pages branch, from which Colab also opens the notebooks.
   publish:
@@ -36,10 +33,10 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
           cache: pip
       - name: Fill in the addresses
         env:

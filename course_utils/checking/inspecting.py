@@ -88,7 +88,7 @@ def _code_paths(
 ) -> Iterator[str]:
     path = module = ""
     for step in dis.get_instructions(code):
-        # Python 3.13 fuses two steps on local variables into one, with both names.
+        # Python fuses two steps on local variables into one, with both names.
         names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
         if step.opname == "IMPORT_NAME":
             module, path = step.argval, step.argval.partition(".")[0]

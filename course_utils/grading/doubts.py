@@ -1,14 +1,12 @@
 """Tell when an answer may have failed because the grader is not Colab."""
 
 import re
-import sys
 
 from course_utils.checking import Raised
 from course_utils.grading.libraries import unlike_colab
 from course_utils.grading.reading.program import Answer
 from course_utils.grading.running.trial import Trial
 
-_COLAB_PYTHON = (3, 13)
 _REFUSALS = ("PermissionError", "OSError", "FileNotFoundError", "OperationalError", "URLError")
 _REFUSAL_TEXT = re.compile(r"\[Errno \d+\]|Permission denied|not permitted")
 #: `table[column][row] = x` and its like, which pandas 3 ignores without an error.
@@ -37,17 +35,14 @@ def surroundings_doubt(answer: Answer, trial: Trial, passes_visible: bool) -> st
         return "needs a file, the network or a system call that answers do not have here"
     if re.search("CUDA|NVIDIA", said):
         return "needs a GPU, which answers do not have here"
-    if changed := _changed_libraries(kinds, said, code):
+    if changed := _changed_libraries(kinds, code):
         return f"ran on {', '.join(changed)}"
     if answer.passed_in_notebook and not passes_visible:
         return "passed `check` in the saved notebook, and fails the same checks here"
     return ""
 
 
-def _changed_libraries(kinds: set[str], said: str, code: str) -> list[str]:
-    lacking = re.findall(r"module '(\w+)' has no attribute", said)
-    if sys.version_info < _COLAB_PYTHON and sys.stdlib_module_names.intersection(lacking):
-        return ["Python {}.{} (Colab has {}.{})".format(*sys.version_info[:2], *_COLAB_PYTHON)]
+def _changed_libraries(kinds: set[str], code: str) -> list[str]:
     if kinds & {"AttributeError", "TypeError", "ValueError", "KeyError", "IndexError"}:
         return list(unlike_colab().values())
     return (

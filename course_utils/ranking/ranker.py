@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import lightgbm
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from course_utils.ranking._tables import progress, require_positive
 from course_utils.ranking.rows import PairRows
 
-Features: TypeAlias = pd.DataFrame | np.ndarray | PairRows
+type Features = pd.DataFrame | np.ndarray | PairRows
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,9 @@
 import time
 from collections.abc import Iterator, Sequence
 from numbers import Real
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Step = TypeVar("Step")
 QUIET_SECONDS = 3
 
 
@@ -28,7 +26,7 @@ class Budget:
     def spent(self) -> bool:
         return self.remaining() == 0
 
-    def steps(self, steps: Sequence[Step], label: str) -> Iterator[Step]:
+    def steps[Step](self, steps: Sequence[Step], label: str) -> Iterator[Step]:
         """The first of `steps`, and the others while time remains, with progress if it is slow."""
         with tqdm(steps, label, delay=QUIET_SECONDS, leave=False) as progress:
             for step in progress:

@@ -3,26 +3,20 @@
 import contextlib
 import functools
 import http.server
-import os
 import shutil
 import subprocess
 import sys
 import threading
-from pathlib import Path
 
 
 def uv(*arguments):
-    # pyenv's shims hide the versions that are not active.
-    pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
-    path = os.pathsep.join([os.environ["PATH"], *map(str, pyenv.glob("versions/*/bin"))])
-    env = os.environ | {"PATH": path}
-    subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], env=env, check=True)
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
 
 
 @contextlib.contextmanager
-def environment(folder, version, *packages):
+def environment(folder, *packages):
     """A new virtual environment's Python. It is deleted afterwards, being gigabytes."""
-    uv("venv", "--no-project", "--python", version, folder)
+    uv("venv", "--no-project", "--python", sys.executable, folder)
     python = folder / "bin" / "python"
     try:
         uv("pip", "install", "--python", python, *packages)

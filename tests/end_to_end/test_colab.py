@@ -31,7 +31,7 @@ assert "site-packages" in __import__("course_utils").__file__"""
 
 
 def runtime(tmp_path, *packages):
-    return environment(tmp_path / "runtime", "3.13", "-r", RUNTIME, *packages)
+    return environment(tmp_path / "runtime", "-r", RUNTIME, *packages)
 
 
 def execute(cells, python, folder):

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -29,7 +30,7 @@ def git_url(folder):
 
 
 def test_the_unit_tests_pass_on_the_newest_libraries(tmp_path):
-    with environment(tmp_path / "env", "3.13", "-e", ROOT, "hypothesis", "pytest") as python:
+    with environment(tmp_path / "env", "-e", ROOT, "hypothesis", "pytest") as python:
         quick = ["-m", "not (slow or notebooks or end_to_end)"]
         grading = ["tests/grading/test_as_in_colab.py", "tests/released"]
         unneeded = ["--ignore=tests/end_to_end", "--ignore=tests/publishing"]
@@ -39,12 +40,11 @@ def test_the_unit_tests_pass_on_the_newest_libraries(tmp_path):
             assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
-def test_every_library_has_a_wheel_for_intel_macs(version, tmp_path):
+def test_every_library_has_a_wheel_for_intel_macs(tmp_path):
     """pip takes the newest release whether it has a wheel or not, so both ways must agree."""
     found = []
     for name, more in (("any", []), ("wheels", ["--only-binary", ":all:"])):
-        target = ["--python-platform", "x86_64-apple-darwin", "--python-version", version]
+        target = ["--python-platform", "x86_64-apple-darwin", "--python", sys.executable]
         plain = ["--no-header", "--no-annotate", "-o", tmp_path / name]
         uv("pip", "compile", ROOT / "pyproject.toml", "--extra", "lstm", *target, *plain, *more)
         found.append((tmp_path / name).read_text(encoding="utf-8"))
@@ -54,7 +54,7 @@ def test_every_library_has_a_wheel_for_intel_macs(version, tmp_path):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_it_hands_out_notebooks_and_grades_them(source, site, tmp_path):
     package = site / KIT_FOLDER / WHEEL_NAME if source == "wheel" else git_url(tmp_path / "repo")
-    with environment(tmp_path / "env", "3.13", package) as python:
+    with environment(tmp_path / "env", package) as python:
 
         def course(*arguments):
             subprocess.run([python.with_name("course"), *arguments], cwd=tmp_path, check=True)

@@ -84,7 +84,7 @@ def _never_reads_the_limit(answer: Callable[..., Any]) -> bool:
     if code is None or code.co_argcount <= _LIMIT_POSITION:
         return False
     name = code.co_varnames[_LIMIT_POSITION]
-    # Python 3.13 fuses two steps on local variables into one, with both names.
+    # Python fuses two steps on local variables into one, with both names.
     return name not in code.co_cellvars and not any(
         name in (step.argval if isinstance(step.argval, tuple) else [step.argval])
         for step in dis.get_instructions(code)

@@ -67,7 +67,7 @@ class Term:
         return [
             Assignment(setups, [entry for entry in self.entries if entry.chapter in setups])
             for setups in together.values()
-            if of is None or not setups.keys().isdisjoint(of)
+            if of is None or any(name in of for name in setups)
         ]
 
     def sort(self) -> None:
