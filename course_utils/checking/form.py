@@ -57,6 +57,8 @@ def _in_expected_container(value: Any, expected: Any) -> Any:
         return table if set(expected.columns) <= set(table.columns) else table.T
     if isinstance(expected, Mapping):
         return dict(value)
+    if isinstance(value, set):
+        value = sorted(value)  # A set's own order changes from run to run.
     items = list(
         value.values() if isinstance(value, Mapping) and isinstance(expected, tuple) else value
     )

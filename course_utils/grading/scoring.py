@@ -188,7 +188,8 @@ def _by_criteria(checks: Checks, failures: list[Failure | None], visible: Verdic
         shown = _paragraphs(f"{LIKELY_CAUSE} {mistake.advice}", _without_cause(shown))
     if earned.is_by_record:
         shown = _paragraphs(f"This slip costs {1 - earned.share:.0%} of the points.", shown)
-    shown = shown or "It passes the visible checks, but not all the hidden ones."
+    if not (shown or any(failures[:n_visible])):
+        shown = "It passes the visible checks, but not all the hidden ones."
     return Outcome("failed", earned.share, shown, mistake.name if mistake else None, criteria=marks)
 
 

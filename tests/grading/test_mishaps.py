@@ -30,7 +30,8 @@ STOPS = {
     "crash": ("import ctypes; ctypes.string_at(0)", "error", "Segmentation fault"),
     "input": ("input()", "error", "Nobody is there"),
     "interrupt": ("raise KeyboardInterrupt", "error", "KeyboardInterrupt"),
-    "recursion": ("find_top_k_nn(vectors, query)", "error", "RecursionError"),
+    # Python 3.13.0 itself misses the recursion limit if an argument is left to its default.
+    "recursion": ("find_top_k_nn(vectors, query, k)", "error", "RecursionError"),
     "syntax": ("pass\nif True", "error", "Syntax error in cell 2, line 3"),
     "library": ("import absent_module", "error", "No module named 'absent_module'"),
     "ready_made": ("from sklearn.neighbors import KDTree\nKDTree", "failed", "earns nothing"),
@@ -127,6 +128,7 @@ def test_that_exercise_alone_stops_with_the_cause(graded, name):
     _, status, cause = STOPS[name]
     assert (first(graded[name])["status"], first(graded[name])["score"]) == (status, 0)
     assert cause in first(graded[name])["message"]
+    assert "passes the visible checks" not in first(graded[name])["message"]
     assert graded[name]["exercises"]["recall_at_k"]["status"] == "passed"
 
 

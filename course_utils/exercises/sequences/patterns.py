@@ -261,7 +261,7 @@ MINE_PATTERNS = Exercise(
 
 
 def rule_cases() -> Iterator[Case]:
-    patterns = _spelled(a=10, b=8, c=5, d=9, ab=4, ad=2, bd=4, bc=4, ba=6, abd=2)
+    patterns = _spelled(a=10, b=8, c=5, d=9, ab=4, ad=5, bd=4, bc=4, ba=6, abd=2)
 
     def case(
         about: str, profile: str, least: float, contexts: tuple, right: str, **slips: str
@@ -277,7 +277,7 @@ def rule_cases() -> Iterator[Case]:
             facts={name: list(items) for name, items in slips.items()},
         )
 
-    yield case("a context of one item", "a", 0.1, (1, 3), "bd", stops_early="", ascending="db")
+    yield case("a context of one item", "a", 0.1, (1, 3), "db", stops_early="", ascending="bd")
     yield case("a tie", "b", 0.1, (1, 3), "acd", tie_order="adc")
     yield case("a confidence of exactly the minimum", "b", 0.5, (1, 3), "acd", strict="a")
     yield case("confidence is a share of the whole context's support", "ab", 0.4, (2, 2), "d")
@@ -296,7 +296,7 @@ def rule_cases() -> Iterator[Case]:
         gives_up="",
         no_minimum="d",
     )
-    yield case("max_context cuts the profile", "ab", 0.3, (1, 1), "acd", oldest="b")
+    yield case("max_context cuts the profile", "ab", 0.3, (1, 1), "acd", oldest="db")
     yield case("min_context stops the shortening", "cb", 0.3, (2, 3), "", below_minimum="acd")
     yield case("a profile shorter than min_context", "b", 0.3, (2, 3), "")
     yield case("an empty profile", "", 0.0, (1, 3), "")
@@ -359,7 +359,7 @@ RECOMMEND_FROM_RULES = Exercise(
         Mistake(
             "whole_patterns",
             "these are the right patterns: return only the last item of each.",
-            mends=lambda case, result: [[pattern[-1] for pattern in result]],
+            mends=lambda _, result: [[p[-1] if isinstance(p, tuple) else None for p in result]],
         ),
         Mistake(
             "unordered",

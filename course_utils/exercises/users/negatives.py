@@ -69,6 +69,7 @@ def negative_cases() -> Iterator[Case]:
     yield case("two users", [7, 3, 7], [10, 11, 12], range(10, 17), 2, second_seed=0)
     yield case("a repeated pair, and an item not on offer", [1, 1, 1], [5, 5, 99], range(9), 3)
     yield case("many users who bought item 0", range(300), 0, range(6), 2, second_seed=1)
+    yield case("the same seed twice, for many users", range(20), 0, range(6), 2, second_seed=0)
     yield case("too few items left", [1, 1, 2, 2, 2], [0, 1, 0, 1, 2], range(3), 2)
 
 
