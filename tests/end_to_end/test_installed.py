@@ -30,7 +30,7 @@ def git_url(folder):
 
 
 def test_the_unit_tests_pass_on_the_newest_libraries(tmp_path):
-    with environment(tmp_path / "env", "-e", ROOT, "hypothesis", "pytest") as python:
+    with environment(tmp_path / "env", "-e", f"{ROOT}[book]", "hypothesis", "pytest") as python:
         quick = ["-m", "not (slow or notebooks or end_to_end)"]
         grading = ["tests/grading/test_as_in_colab.py", "tests/released"]
         unneeded = ["--ignore=tests/end_to_end", "--ignore=tests/publishing"]
