@@ -26,6 +26,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,8 @@ CHECKOUT = Path(__file__).parents[1]
 #: They need other versions of packages than the course has, so they get an environment to share.
 PEERS = CHECKOUT / "_build" / "grading-peers"
 PINS = ["nbgrader==0.9.6", "otter-grader==7.0.0"]
+#: The answers must compute with the same libraries under every grader.
+PINS += [f"{name}=={metadata.version(name)}" for name in ("numpy", "pandas")]
 EXERCISES = get_chapter("ann").exercises
 SEED = 7
 
