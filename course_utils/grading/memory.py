@@ -1,6 +1,7 @@
 """Outcomes that are known already, so that no answer is run twice."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import sqlite3
@@ -45,13 +46,7 @@ class Memory:
 
     def get(self, key: bytes) -> Outcome | None:
         rows = self._execute("select outcome from outcomes where key = ?", key)
-        if not rows:
-            return None
-        stored = json.loads(rows[0][0])
-        marks = (
-            CriterionMark._make([*rest, tuple(cases)]) for *rest, cases in stored.pop("criteria")
-        )
-        return Outcome(**stored, criteria=tuple(marks))
+        return _parsed(rows[0][0]) if rows else None
 
     def put(self, key: bytes, outcome: Outcome) -> None:
         self._execute("replace into outcomes values (?, ?)", key, json.dumps(asdict(outcome)))
@@ -101,6 +96,14 @@ def folders_memory(out: Path) -> Iterator[Memory]:
     finally:
         for leftover in out.glob(f"{UNFINISHED}*") if is_done else ():
             leftover.unlink()
+
+
+@functools.lru_cache(maxsize=1024)
+def _parsed(text: str) -> Outcome:
+    """Most of a class's outcomes are alike, and the cache lets their entries share one."""
+    stored = json.loads(text)
+    marks = (CriterionMark._make([*rest, tuple(cases)]) for *rest, cases in stored.pop("criteria"))
+    return Outcome(**stored, criteria=tuple(marks))
 
 
 def _installation() -> list[Any]:
