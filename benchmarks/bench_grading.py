@@ -9,7 +9,8 @@ grades all 100. Their count of passed exercises must equal ours. Most of our tim
 they do not do: a confined process for each exercise, and reading whole notebooks.
 
 Memory is the peak of the grader's own process, on one zip. In those classes one answer of each
-submission is new, and the others repeat.
+submission is new, and the others repeat. It grows with the class, because the term's record is held
+in memory.
 """
 
 import itertools
