@@ -1,0 +1,1 @@
+"""Private: what every part of the toolkit needs, written once."""
