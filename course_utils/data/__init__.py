@@ -1,9 +1,10 @@
 """Every source of data, as one table of interactions.
 
 The table has `user` and `item` and, where the source has them, `time` (without a zone; UTC if the
-source gives one), `rating`, `category` and `session`.
+source gives one), `rating`, `weight`, `order`, `category` and `session`.
 """
 
+from course_utils.data.columns import find_columns
 from course_utils.data.complete_journey import load_complete_journey, load_promotions
 from course_utils.data.hm import load_hm
 from course_utils.data.interactions import load_30music, read_interactions
@@ -12,6 +13,7 @@ from course_utils.data.shop import Shop
 
 __all__ = [
     "Shop",
+    "find_columns",
     "load_30music",
     "load_complete_journey",
     "load_films",

@@ -1,12 +1,13 @@
 """Find a data file, and open it whether or not it is compressed."""
 
+import io
 import lzma
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import pyarrow as pa
 
@@ -29,20 +30,18 @@ DECOMPRESSORS: dict[str, Any] = {
 }
 
 
-class Opened(NamedTuple):
-    """An open file: its bytes on disk, and what they decompress to."""
-
-    raw: pa.NativeFile
-    content: Any
-
-
 @contextmanager
-def open_file(path: Path) -> Iterator[Opened]:
+def open_bytes(path: Path) -> Iterator[Any]:
     """Open a file, whose suffix tells its compression."""
     decompressor = DECOMPRESSORS.get(path.suffix.lower())
     # Arrow reads its own kind of file without the GIL and without a copy.
     with pa.OSFile(str(path)) as raw:
-        yield Opened(raw, decompressor(raw) if decompressor else raw)
+        yield decompressor(raw) if decompressor else raw
+
+
+def read_lines(path: Path, encoding: str) -> Iterator[str]:
+    with open_bytes(path) as file:
+        yield from (line.removeprefix("\ufeff") for line in io.TextIOWrapper(file, encoding))
 
 
 def find_file(folder: str | Path, name: str) -> Path:

@@ -8,11 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from course_utils.data.cells import as_ids, as_integers, as_numbers, as_text, distinct, refuse
 from course_utils.data.files import find_file
-from course_utils.data.rows import Rows
+from course_utils.data.rows import Rows, read_rows, stream_rows
 from course_utils.data.shop import Shop
-from course_utils.data.skipping import Start, recent_start
-from course_utils.data.table import read_rows, stream_rows
+from course_utils.data.times import as_times
 
 TRANSACTION_COLUMNS = ["t_dat", "customer_id", "article_id", "price", "sales_channel_id"]
 CUSTOMER_COLUMNS = [
@@ -35,52 +35,64 @@ DAY = 86_400 * 10**9
 
 def _read_customers(path: Path) -> pa.Table:
     rows = read_rows(path, CUSTOMER_COLUMNS)
-    columns = {"customer_id": rows.keys("customer_id", rows.ids("customer_id"))}
+    columns = {"customer_id": rows.read("customer_id", lambda cells: distinct(as_ids(cells)))}
     for name in CUSTOMER_COLUMNS[1:]:
         is_number = name in ("FN", "Active", "age")
-        columns[name] = rows.numbers(name, "float32") if is_number else rows.text(name)
+        columns[name] = (
+            rows.read(name, as_numbers, "float32") if is_number else rows.read(name, as_text)
+        )
     return pa.table(columns)
 
 
 def _read_articles(path: Path) -> pa.Table:
     rows = read_rows(path, ARTICLE_COLUMNS)
-    columns = {"item": rows.keys("article_id", rows.integers("article_id", "int32"))}
+    columns = {"item": rows.read("article_id", lambda cells: distinct(as_integers(cells, "int32")))}
     for name in ARTICLE_COLUMNS[1:]:
         is_code = name.endswith(("_no", "_id", "_code")) and name != "index_code"
-        columns[name] = rows.integers(name, "int32") if is_code else rows.text(name)
+        columns[name] = (
+            rows.read(name, as_integers, "int32") if is_code else rows.read(name, as_text)
+        )
     return pa.table(columns)
 
 
 def _recent_rows(path: Path, last_days: int | None) -> Iterator[Rows]:
     """Groups of rows, in one pass, less the batches that a later date has shown to be too old."""
     held: list[tuple[int, Rows]] = []
-    start = recent_start(path, TRANSACTION_COLUMNS[0], int(last_days)) if last_days else Start()
-    for rows in stream_rows(path, TRANSACTION_COLUMNS, start=start):
+    for rows in stream_rows(path, TRANSACTION_COLUMNS):
         if sum(len(batch.table) for _, batch in held) >= ROWS_HELD_AS_TEXT:
             yield Rows.join([batch for _, batch in held])
             held = []
-        held.append((pc.max(rows.times("t_dat", "iso")).value // DAY, rows))
+        held.append((pc.max(rows.read("t_dat", as_times, "iso")).value // DAY, rows))
         if last_days is not None:
             last_day = max(day for day, _ in held)
             held = [(day, batch) for day, batch in held if day > last_day - last_days]
     yield Rows.join([batch for _, batch in held])
 
 
-def _purchases(rows: Rows, customers: pa.Table, articles: pa.Table) -> pa.Table:
-    def users() -> pa.Array:
-        ids = rows.text("customer_id")
-        return rows.look_up("customer_id", ids, customers["customer_id"], "customers.csv")
+def _positions(values: pa.ChunkedArray, keys: pa.ChunkedArray, source: str) -> pa.ChunkedArray:
+    positions = pc.index_in(values, keys)
+    refuse(positions.is_null(), f"is not in {source}")
+    return positions
 
-    with ThreadPoolExecutor(1) as pool:
-        user, item = pool.submit(users), rows.integers("article_id", "int32")
-        rows.look_up("article_id", item, articles["item"], "articles.csv")
-        others = {
-            "item": item,
-            "time": rows.times("t_dat", "iso"),
-            "price": rows.numbers("price", "float32"),
-            "sales_channel_id": rows.integers("sales_channel_id", "int8"),
+
+def _purchases(rows: Rows, customers: pa.Table, articles: pa.Table) -> pa.Table:
+    def as_users(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        return _positions(as_text(cells), customers["customer_id"], "customers.csv")
+
+    def as_items(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        items = as_integers(cells, "int32")
+        _positions(items, articles["item"], "articles.csv")
+        return items
+
+    return pa.table(
+        {
+            "user": rows.read("customer_id", as_users),
+            "item": rows.read("article_id", as_items),
+            "time": rows.read("t_dat", as_times, "iso"),
+            "price": rows.read("price", as_numbers, "float32"),
+            "sales_channel_id": rows.read("sales_channel_id", as_integers, "int8"),
         }
-    return pa.table({"user": user.result()} | others)
+    )
 
 
 def load_hm(folder: str | Path, last_days: int | None = None) -> Shop:

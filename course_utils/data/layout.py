@@ -1,81 +1,119 @@
 """Find the header of a text table, its separator, and the columns that were asked for."""
 
 import csv
-import tempfile
-from collections.abc import Sequence
-from itertools import product
-from pathlib import Path
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from course_utils.data.names import USUAL_NAMES, best_named
+
 HEAD_LINES = 100
+CSV_SEPARATORS = (",", ";", "\t", "|")
+#: What stands for `::` or a run of spaces, since CSV readers take a single character.
+STAND_IN = "\x1f"
+NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*")
 
 
 class Layout(NamedTuple):
-    """How to read a text table."""
+    """A row that may be the header. `lines_above` counts the lines up to its end."""
 
     separator: str
     lines_above: int
-    width: int
-    positions: list[int]
+    fields: list[str]
 
 
-def locate(wanted: Sequence[str], header: Sequence[str]) -> list[int]:
-    """Where each wanted name stands in `header`. Letter case counts only to tell two apart."""
+def locate(wanted: Sequence[str | int], header: Sequence[str]) -> list[int]:
+    """Where each name or position stands in `header`. Letter case only tells two names apart."""
     names = [name.strip() for name in header]
     positions = []
-    for name in map(str.strip, wanted):
-        found = [i for i, other in enumerate(names) if other == name] or [
-            i for i, other in enumerate(names) if other.casefold() == name.casefold()
-        ]
+    for column in wanted:
+        if isinstance(column, str):
+            found = [i for i, name in enumerate(names) if name == column.strip()] or [
+                i for i, name in enumerate(names) if name.casefold() == column.strip().casefold()
+            ]
+        else:
+            found = [column] if 0 <= column < len(names) else []
         if len(found) != 1:
             count = "more than one" if found else "no"
-            raise ValueError(f"it has {count} column {name!r}; its columns are {names}")
+            raise ValueError(f"it has {count} column {column!r}; its columns are {names}")
         positions += found
     return positions
 
 
-def _first_row(lines: list[str]) -> tuple[list[str], str, int]:
-    """The fields of the first row, their separator, and the number of lines that they take."""
-    # Imported here, so that chapters on the packaged data do not wait for it.
-    import duckdb
-
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as database:
-        sample = Path(folder) / "sample.csv"
-        sample.write_text("".join(lines), encoding="utf-8")
-        query = """select Delimiter from sniff_csv(
-            ?, all_varchar = true, ignore_errors = true, skip = 0, comment = '', quote = '"')"""
-        try:
-            [(separator,)] = database.execute(query, [str(sample)]).fetchall()
-        except duckdb.Error:
-            raise ValueError("no comma, semicolon, tab or | divides it into columns") from None
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return next(rows), separator, rows.line_num
+def as_csv(lines: Iterable[str], separator: str) -> tuple[Iterable[str], str]:
+    """The lines with one character between their fields, and that character."""
+    if separator == "::":
+        return (line.replace("::", STAND_IN) for line in lines), STAND_IN
+    if separator == " ":
+        field = re.compile(r'(?:"[^"]*")+|\S+')
+        return (STAND_IN.join(field.findall(line)) + "\n" for line in lines), STAND_IN
+    return lines, separator
 
 
-def named_layout(head: list[str], wanted: Sequence[str]) -> Layout:
-    """The layout of a table whose header is the first line in `head` with every wanted name."""
-
-    def names_in(line: int) -> int:
-        return sum(name.strip().casefold() in head[line].casefold() for name in wanted)
-
-    filled = [line for line, text in enumerate(head) if text.strip()]
-    # A title may mention the names too, so each likely line is tried in turn.
-    likely = [line for line in filled if names_in(line) == len(wanted)]
-    failures = []
-    for line, sample_size in product(likely or [max(filled, key=names_in)], (HEAD_LINES, 1)):
-        try:
-            # A faulty row hides the separator; the header alone then leads on to that row's error.
-            header, separator, n_lines = _first_row(head[line : line + sample_size])
-            return Layout(separator, line + n_lines, len(header), locate(wanted, header))
-        except ValueError as failure:
-            failures.append(failure)
-    raise failures[0]
+def split_rows(head: list[str], separator: str) -> list[Layout]:
+    """The row that starts on each line, unless it is blank."""
+    lines, delimiter = as_csv(head, separator)
+    lines, rows = list(lines), []
+    # Each line gets a fresh start, so that a quotation mark in a title hides nothing.
+    for start in range(len(lines)):
+        reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+        if any(fields := [field.strip() for field in next(reader)]):
+            rows.append(Layout(separator, start + reader.line_num, fields))
+    return rows
 
 
-def positional_layout(head: list[str], n_columns: int) -> Layout:
-    """The layout of a table's first columns. A first row without a number is its header."""
-    fields, separator, n_lines = _first_row(head)
-    if len(fields) < n_columns:
-        raise ValueError(f"its first line must have at least {n_columns} columns: {fields}")
-    is_data = any(field.strip().isdigit() for field in fields[:n_columns])
-    return Layout(separator, 0 if is_data else n_lines, len(fields), list(range(n_columns)))
+def likely_separator(head: list[str]) -> str:
+    """The separator that gives the most lines the same number of fields."""
+
+    def fit(separator: str) -> tuple[float, int]:
+        widths = Counter(len(row.fields) for row in split_rows(head, separator))
+        n_rows, width = max(((n, w) for w, n in widths.items() if w > 1), default=(0, 0))
+        return n_rows / 2 if separator == " " else n_rows, width  # Any text has spaces.
+
+    return max(["\t", "::", ";", ",", "|", " "], key=fit)
+
+
+def named_layout(
+    head: list[str], wanted: Sequence[str], separators: Sequence[str] = CSV_SEPARATORS
+) -> Layout:
+    """The first row in `head` with every wanted name. An error describes the nearest miss."""
+
+    def fit(row: Layout) -> tuple[int, bool, int, int]:
+        fields = {field.casefold() for field in row.fields}
+        n_found = sum(name.strip().casefold() in fields for name in wanted)
+        return n_found, row.separator != " ", -row.lines_above, len(row.fields)
+
+    header = max((row for one in separators for row in split_rows(head, one)), key=fit)
+    locate(wanted, header.fields)
+    return header
+
+
+def n_usual_names(fields: list[str]) -> int:
+    return sum(bool(best_named(role, fields)) for role in USUAL_NAMES)
+
+
+def evident_header(rows: list[Layout]) -> Layout | None:
+    """The row that has usual names, or else has words where the rows below it have numbers."""
+    if named := [row for row in rows if n_usual_names(row.fields) > 1]:
+        return named[0]
+    # Only titles, which have few cells, can stand above a header.
+    fullest = max(rows, key=lambda row: sum(map(bool, row.fields)))
+    for index, row in enumerate(rows[: rows.index(fullest) + 1]):
+        if len(row.fields) == len(fullest.fields) and _heads(row, rows[index + 1 :]):
+            return row
+    return None
+
+
+def _heads(row: Layout, rows_below: list[Layout]) -> bool:
+    """Whether more of a row's cells look like names than like numbers."""
+    n_names = n_usual_names(row.fields)
+    for name, *cells in zip(row.fields, *(below.fields for below in rows_below), strict=False):
+        if name and any(cells):
+            n_names += all(_numeric(name) < _numeric(cell) for cell in cells if cell)
+    return n_names > sum(_numeric(field) == 2 for field in row.fields)
+
+
+def _numeric(cell: str) -> int:
+    """2 for a number or a date, 1 for other text with a digit, and 0 for the rest."""
+    return 2 if NUMBER_OR_DATE.fullmatch(cell) else int(any(map(str.isdigit, cell)))

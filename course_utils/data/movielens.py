@@ -5,8 +5,10 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from course_utils.data.cells import as_integers, as_numbers, as_text, distinct
 from course_utils.data.files import find_file
-from course_utils.data.table import read_rows, stream_rows
+from course_utils.data.rows import read_rows, stream_rows
+from course_utils.data.times import as_times
 
 
 def _packaged() -> pd.DataFrame:
@@ -38,10 +40,10 @@ def load_movielens(folder: str | Path | None = None) -> pd.DataFrame:
     batches = [
         pa.table(
             {
-                "user": rows.integers("userId"),
-                "item": rows.integers("movieId"),
-                "rating": rows.numbers("rating"),
-                "time": rows.times("timestamp", "s"),
+                "user": rows.read("userId", as_integers),
+                "item": rows.read("movieId", as_integers),
+                "rating": rows.read("rating", as_numbers),
+                "time": rows.read("timestamp", as_times, "s"),
             }
         )
         for rows in stream_rows(path, ["userId", "movieId", "rating", "timestamp"])
@@ -65,6 +67,6 @@ def load_films(folder: str | Path | None = None) -> pd.DataFrame:
         title = dated.fillna("Film " + films.index.to_series().astype(str))
         return pd.DataFrame({"title": title, "genres": films["genres"]}).astype(str)
     rows = read_rows(find_file(folder, "movies.csv"), ["movieId", "title", "genres"])
-    item = rows.keys("movieId", rows.integers("movieId"))
-    table = pa.table({"item": item, "title": rows.text("title"), "genres": rows.text("genres")})
-    return table.to_pandas().set_index("item")
+    item = rows.read("movieId", lambda cells: distinct(as_integers(cells)))
+    texts = {name: rows.read(name, as_text) for name in ("title", "genres")}
+    return pa.table({"item": item} | texts).to_pandas().set_index("item")

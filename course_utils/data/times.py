@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from course_utils.data.cells import BadCell, cast, refuse, trimmed, try_cast
+from course_utils.data.cells import BadCell, as_text, cast, refuse, required, try_cast
 
 TIME = pa.timestamp("ns")
 # Text is parsed to microseconds first: older Arrow lets nanoseconds overflow unnoticed.
@@ -106,17 +106,16 @@ def _detected(text: pa.ChunkedArray) -> pa.ChunkedArray:
     return _from_words(text)
 
 
-def parse_times(cells: pa.ChunkedArray, time_format: str | None) -> pa.ChunkedArray:
+def as_times(cells: pa.ChunkedArray, time_format: str | None = None) -> pa.ChunkedArray:
     """The cells as times; `read_interactions` describes `time_format`."""
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-        refuse(cells.is_null(), "is empty: fill it in, or remove the row")
-        return cast(cells, TIME, "is out of range")
+        return cast(required(cells), TIME, "is out of range")
     if time_format == "iso":
         times = try_cast(cells, ISO_TIME)
         if times is None:
-            times = cast(trimmed(cells), ISO_TIME, "is not a date such as 2020-09-22")
-        return parse_times(times, None)
-    text = trimmed(cells, required=True)
+            times = cast(as_text(cells), ISO_TIME, "is not a date such as 2020-09-22")
+        return as_times(times)
+    text = required(as_text(cells))
     if time_format is None:
         return _detected(text)
     if time_format in TICKS_A_SECOND:

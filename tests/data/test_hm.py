@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from course_utils.data import hm, load_hm, table
+from course_utils.data import hm, load_hm, tables
 from tests.data.generated_hm import write_hm
 
 TRANSACTIONS = "transactions_train.csv"
@@ -32,7 +32,7 @@ def rewrite(path, change):
 
 @pytest.mark.parametrize(("last_days", "shuffled"), [(None, True), (1, False), (52, True)])
 def test_purchases_agree_with_pandas(folder, monkeypatch, last_days, shuffled):
-    monkeypatch.setattr(table, "BLOCK_BYTES", 8192)
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 8192)
     monkeypatch.setattr(hm, "ROWS_HELD_AS_TEXT", 500)
     if shuffled:
         rewrite(folder / TRANSACTIONS, lambda rows: rows.sample(frac=1, random_state=0))
@@ -74,7 +74,7 @@ def test_zips_and_dropped_zeros_change_nothing(folder, shop):
         (TRANSACTIONS, lambda rows: rows.assign(article_id=5), "'5' is not in articles.csv"),
         (TRANSACTIONS, lambda rows: rows.assign(customer_id=""), "'' is not in customers.csv"),
         ("customers.csv", lambda rows: rows[:50], "is not in customers.csv"),
-        ("articles.csv", lambda rows: rows.iloc[[0, 1, 0]], "data row 3.*listed twice"),
+        ("articles.csv", lambda rows: rows.iloc[[0, 1, 0]], "line 4.*listed twice"),
     ],
 )
 def test_faulty_files_are_refused(folder, name, change, cause):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from course_utils.data import load_30music, read_interactions, table
+from course_utils.data import load_30music, read_interactions, tables
 
 LOG = """\
 who,what,when,stars,kind
@@ -112,10 +112,10 @@ REFUSED = [
     (LOG.splitlines()[0], "no rows"),
     (LOG.replace("what", "item"), r"no column 'what'; its columns are \['who', 'item'"),
     (LOG.replace("kind", "kind,who", 1), "more than one column 'who'"),
-    (LOG + "Total,,,7.5,\n", "data row 4, column 'what', '' is empty"),
-    (LOG + "bob,1\n", "Expected 5 columns, got 2: bob,1"),
-    (LOG.replace("Café", "Café,extra"), "Expected 5 columns, got 6"),
-    (LOG.replace(",3,", ",#DIV/0!,"), "data row 2, column 'stars', '#DIV/0!' is not a number"),
+    (LOG + "Total,,,7.5,\n", "line 5, column 'what', '' is a missing value"),
+    (LOG + "bob,1\n", r"line 5 has 2 fields, not 5: \[.bob., .1.\]"),
+    (LOG.replace("Café", "Café,extra"), "line 2 has 6 fields, not 5"),
+    (LOG.replace(",3,", ",#DIV/0!,"), "line 3, column 'stars', '#DIV/0!' is not a number"),
     (LOG.replace(",3,", ",inf,"), "not a finite number"),
     (LOG.replace(",3,", ',"1,234",'), "may be in thousands"),
     (LOG.replace("0042", "1.23457E+11"), "spreadsheet has rounded"),
@@ -134,15 +134,15 @@ def test_what_is_no_table_is_refused(read, tmp_path):
         read(b"PK", "log.xlsx")
     with pytest.raises(FileNotFoundError, match="is not a file"):
         read_interactions(tmp_path)
-    with pytest.raises(TypeError, match="name of a column"):
-        read(LOG, user=0)
+    with pytest.raises(TypeError, match="name or the position of a column"):
+        read(LOG, user=1.5)
 
 
 def test_rows_are_counted_across_batches(read, monkeypatch):
-    monkeypatch.setattr(table, "BLOCK_BYTES", 256)
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 256)
     lines = "user,item,basket\n" + "".join(f"u{i},i{i},{i // 3}\n" for i in range(500))
     assert read(lines, session="basket")["session"].tolist() == [str(i // 3) for i in range(500)]
-    with pytest.raises(ValueError, match="data row 401,"):
+    with pytest.raises(ValueError, match="line 402,"):
         read(lines.replace("u400,", ","))
 
 
@@ -170,5 +170,5 @@ def test_30music_is_read_by_position_and_keeps_its_order(tmp_path, header):
 
 def test_30music_needs_four_columns(tmp_path):
     (tmp_path / "sessions.csv").write_text("1,2,3\n")
-    with pytest.raises(ValueError, match="at least 4 columns"):
+    with pytest.raises(ValueError, match="no column 3"):
         load_30music(tmp_path / "sessions.csv")

@@ -3,13 +3,13 @@ import pyarrow as pa
 import pytest
 
 from course_utils.data.cells import BadCell
-from course_utils.data.times import parse_times
+from course_utils.data.times import as_times
 
 MOMENTS = pd.DatetimeIndex(["2024-02-01 10:30", "2024-05-15 18:00"])
 
 
 def parse(cells, time_format=None):
-    return parse_times(pa.chunked_array([cells]), time_format).to_pandas().tolist()
+    return as_times(pa.chunked_array([cells]), time_format).to_pandas().tolist()
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_single_values(cell, time_format, expected):
         (["13/02/2024", "14/02/2024", "02/15/2024"], None, 2, "does not fit '%d/%m/%Y'"),
         (["2024-02-01", "2024-13-02"], None, 1, "does not fit"),
         (["2024-02-01 10:00+02:00", "2024-02-01 10:00"], None, 1, "does not fit"),
-        (["2024-02-01", " "], None, 1, "is empty"),
+        (["2024-02-01", " "], None, 1, "is a missing value"),
         (["01/02/24"], None, 0, "give time_format"),
         (["45323"], None, 0, "'spreadsheet'"),
         (["1706783400", "1706783400000"], None, 1, "far from the times above"),

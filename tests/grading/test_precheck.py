@@ -11,7 +11,7 @@ from course_utils.publishing.pages import PACKAGE, ROOT
 from tests.grading.helpers import nearest, with_nearest, write_files
 
 #: The course depends on these, but a Colab runtime may have none of them.
-NOT_IN_COLAB = ["duckdb", "jupytext", "py_landlock", "pyseccomp", "faiss", "gensim", "ortools"]
+NOT_IN_COLAB = ["jupytext", "py_landlock", "pyseccomp", "faiss", "gensim", "ortools"]
 
 
 @pytest.mark.slow
