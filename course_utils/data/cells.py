@@ -81,7 +81,7 @@ def as_ids(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if pc.any(pc.match_substring(ids, "+")).as_py():
         refuse(
             pc.match_substring_regex(ids, r"^\d([.,]\d+)?[eE]\+\d\d$"),
-            "is an id that a spreadsheet has rounded: export the column again as text",
+            "is an id written as a float, and may be rounded: export the column again as text",
         )
     return ids
 
@@ -105,7 +105,7 @@ def as_numbers(cells: pa.ChunkedArray, kind: str = "float64") -> pa.ChunkedArray
     return numbers
 
 
-def as_order(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def as_exact_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Integers if possible, since floats would make large neighbours equal."""
     whole = try_cast(as_text(cells), "int64")
     return required(as_numbers(cells) if whole is None else whole)

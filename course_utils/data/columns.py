@@ -57,7 +57,8 @@ def _by_name(table: Table, roles: list[str]) -> dict[str, str | int]:
 
 
 def _by_position(table: Table, roles: list[str]) -> dict[str, str | int]:
-    known = _known_positions([fields for _, fields in islice(table.records(), HEAD_LINES)])
+    head = islice(table.records(), HEAD_LINES)
+    known = _known_positions([[field.strip() for field in fields] for _, fields in head])
     free = {role: position for role, position in known.items() if position not in table.positions}
     for role in roles:
         if role not in free and role != "time":
@@ -71,7 +72,8 @@ def _by_position(table: Table, roles: list[str]) -> dict[str, str | int]:
 def _known_positions(rows: list[list[str]]) -> dict[str, int]:
     """The positions in MovieLens's and Amazon's ratings, if the rows have that form."""
     for row in rows:
-        if not (len(row) == 4 and RATING.fullmatch(row[2]) and UNIX_TIME.fullmatch(row[3])):
+        has_four_fields = len(row) >= 4 and not any(row[4:])
+        if not (has_four_fields and RATING.fullmatch(row[2]) and UNIX_TIME.fullmatch(row[3])):
             return {}
     # Amazon's release of 2018 puts the item first.
     if all(AMAZON_ITEM_AND_USER.fullmatch(" ".join(row[:2])) for row in rows):

@@ -7,7 +7,7 @@ from types import EllipsisType
 import pandas as pd
 import pyarrow as pa
 
-from course_utils.data.cells import as_ids, as_integers, as_labels, as_numbers, as_order, required
+from course_utils.data import cells
 from course_utils.data.rows import Converter, read_rows
 from course_utils.data.tables import open_table
 from course_utils.data.times import as_times
@@ -58,14 +58,14 @@ def read_interactions(
             the line and the value.
     """
     roles: dict[str, tuple[object, Converter]] = {
-        "user": (user, as_ids),
-        "item": (item, as_ids),
+        "user": (user, cells.as_ids),
+        "item": (item, cells.as_ids),
         "time": (time, partial(as_times, time_format=time_format)),
-        "rating": (rating, as_numbers),
-        "weight": (weight, lambda cells: required(as_numbers(cells))),
-        "order": (order, as_order),
-        "category": (category, as_labels),
-        "session": (session, as_ids),
+        "rating": (rating, cells.as_numbers),
+        "weight": (weight, lambda column: cells.required(cells.as_numbers(column))),
+        "order": (order, cells.as_exact_numbers),
+        "category": (category, cells.as_labels),
+        "session": (session, cells.as_ids),
     }
     columns: dict[str, str | int] = {}
     for role, (column, _) in roles.items():
@@ -93,5 +93,7 @@ def load_30music(path: str | Path) -> pd.DataFrame:
         A frame with the integer columns `session`, `user` and `item`, and `time` (UTC).
     """
     rows = read_rows(path, [0, 1, 2, 3])
-    ids = {name: rows.read(i, as_integers) for i, name in enumerate(["session", "user", "item"])}
+    ids = {
+        name: rows.read(i, cells.as_integers) for i, name in enumerate(["session", "user", "item"])
+    }
     return pa.table(ids | {"time": rows.read(3, as_times, "s")}).to_pandas()

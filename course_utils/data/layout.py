@@ -12,7 +12,7 @@ HEAD_LINES = 100
 CSV_SEPARATORS = (",", ";", "\t", "|")
 #: What stands for `::` or a run of spaces, since CSV readers take a single character.
 STAND_IN = "\x1f"
-NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*")
+NUMBER_OR_DATE = re.compile(r"[-+]?\d([\d\s.,:/TZ+-]|[eE][-+])*")
 
 
 class Layout(NamedTuple):
@@ -95,23 +95,23 @@ def n_usual_names(fields: list[str]) -> int:
 
 def evident_header(rows: list[Layout]) -> Layout | None:
     """The row that has usual names, or else has words where the rows below it have numbers."""
-    if named := [row for row in rows if n_usual_names(row.fields) > 1]:
-        return named[0]
+    named = [index for index, row in enumerate(rows) if n_usual_names(row.fields) > 1]
     # Only titles, which have few cells, can stand above a header.
     fullest = max(rows, key=lambda row: sum(map(bool, row.fields)))
-    for index, row in enumerate(rows[: rows.index(fullest) + 1]):
-        if len(row.fields) == len(fullest.fields) and _heads(row, rows[index + 1 :]):
-            return row
-    return None
+    upwards = range(rows.index(fullest), -1, -1)
+    as_wide = [index for index in upwards if len(rows[index].fields) == len(fullest.fields)]
+    return next((rows[i] for i in named + as_wide if _heads(rows[i], rows[i + 1 :])), None)
 
 
 def _heads(row: Layout, rows_below: list[Layout]) -> bool:
-    """Whether more of a row's cells look like names than like numbers."""
-    n_names = n_usual_names(row.fields)
-    for name, *cells in zip(row.fields, *(below.fields for below in rows_below), strict=False):
-        if name and any(cells):
-            n_names += all(_numeric(name) < _numeric(cell) for cell in cells if cell)
-    return n_names > sum(_numeric(field) == 2 for field in row.fields)
+    """Whether more of a row's cells look like names than like values."""
+    n_names, n_values = n_usual_names(row.fields), 0
+    for top, *cells in zip(row.fields, *(below.fields for below in rows_below), strict=False):
+        if top and any(cells) and all(_numeric(top) < _numeric(cell) for cell in cells if cell):
+            n_names += 1
+        elif _numeric(top):
+            n_values += 1
+    return n_names > n_values
 
 
 def _numeric(cell: str) -> int:

@@ -8,7 +8,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from itertools import batched, islice
@@ -25,6 +25,7 @@ from course_utils.data.files import open_bytes, read_lines
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 BLOCK_BYTES = 2**22
+JSON_START = re.compile(r"""[\s\[]*\{\s*["']""")
 JSON_BATCH_ROWS = 10_000
 GIVE_POSITIONS = "if it has no header, give positions from 0, such as user=0, item=1"
 
@@ -82,9 +83,7 @@ class JsonLines(Table):
 
     def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         # Numbers stay text, as in a CSV file, so that a long id keeps its digits.
-        decoder = json.JSONDecoder(
-            parse_int=str, parse_constant=str, parse_float=lambda text: text.removesuffix(".0")
-        )
+        decoder = json.JSONDecoder(parse_int=str, parse_constant=str, parse_float=_json_float)
         for line, text in enumerate(read_lines(self.path, self.encoding), 1):
             if text.strip():
                 try:
@@ -100,6 +99,11 @@ class JsonLines(Table):
             ]
 
 
+def _json_float(text: str) -> str:
+    """A whole float's digits. One too large to be exact gets an exponent, which no id may have."""
+    return text.removesuffix(".0") if abs(float(text)) < 2**53 else f"{float(text):.16e}"
+
+
 def _json_cell(line: int, record: dict[str, Any], key: str) -> str | None:
     if isinstance(value := record.get(key), str | None):
         return value
@@ -107,6 +111,8 @@ def _json_cell(line: int, record: dict[str, Any], key: str) -> str | None:
 
 
 class Separated(Table):
+    """Arrow parses the rows. The slower `csv` reads them only to find the line at fault."""
+
     def __init__(
         self, path: Path, wanted: Sequence[str | int], encoding: str, head: list[str]
     ) -> None:
@@ -119,15 +125,17 @@ class Separated(Table):
                 header = layout.named_layout(head, names, [*layout.CSV_SEPARATORS, separator])
             except ValueError as error:
                 if header is None:
-                    raise ValueError(f"{error}; {GIVE_POSITIONS}") from None
-                layout.locate(names, header.fields)
+                    first_line = next(filter(str.strip, head)).rstrip()
+                    advice = f"Its first line is {first_line!r}: {GIVE_POSITIONS}"
+                    raise ValueError(f"{error}. {advice}") from None
+                layout.locate(names, header.fields)  # Its error lists the right columns.
         elif wanted and header and layout.n_usual_names(header.fields) < 2:
             warnings.warn(f"{path}: {header.fields} is taken for a header", stacklevel=2)
         self.has_header = header is not None
         self.separator, self.lines_above, fields = header or rows[0]._replace(lines_above=0)
         super().__init__(path, fields, wanted)
 
-    def _lines(self) -> tuple[Any, str]:
+    def _lines(self) -> tuple[Iterable[str], str]:
         return layout.as_csv(read_lines(self.path, self.encoding), self.separator)
 
     def records(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -146,8 +154,8 @@ class Separated(Table):
         """Arrow's errors name no line, and it lets a stray quotation mark swallow rows."""
         for line, fields in self.records(strict=True):
             if len(fields) != len(self.header):
-                count = f"{len(fields)} fields, not {len(self.header)}"
-                raise ValueError(f"line {line} has {count}: {fields}")
+                width = len(self.header)
+                raise ValueError(f"line {line} should have {width} fields, but is {fields}")
 
     def batches(self) -> Iterator[list[pa.Array]]:
         if next(self.records(), None) is None:
@@ -155,7 +163,8 @@ class Separated(Table):
         spans_lines = False
         try:
             for batch in self._parsed():
-                spans_lines |= any(b"\n" in c.buffers()[2].to_pybytes() for c in batch.columns)
+                texts = (cells.buffers()[2].to_pybytes() for cells in batch.columns)
+                spans_lines |= any(b"\n" in text or b"\r" in text for text in texts)
                 yield _without_blank_rows(batch).select(self.positions).columns
         except pa.ArrowInvalid:
             self._check_rows()
@@ -223,6 +232,6 @@ def open_table(path: str | Path, wanted: Sequence[str | int], encoding: str) -> 
         head = list(islice(read_lines(path, encoding), layout.HEAD_LINES))
         if not re.search(r"\w", "".join(head)):
             raise ValueError("it is empty")
-        if re.match(r"""[\s\[]*\{\s*["']""", "".join(head)):
+        if ".jsonl" in path.suffixes or JSON_START.match("".join(head)):
             return JsonLines(path, wanted, encoding)
         return Separated(path, wanted, encoding, head)

@@ -8,7 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from course_utils.data.cells import BadCell, as_text, cast, refuse, required, try_cast
+from course_utils.data.cells import (
+    BadCell,
+    as_exact_numbers,
+    as_text,
+    cast,
+    refuse,
+    required,
+    try_cast,
+)
 
 TIME = pa.timestamp("ns")
 # Text is parsed to microseconds first: older Arrow lets nanoseconds overflow unnoticed.
@@ -43,13 +51,6 @@ def _unix_unit(numbers: pa.ChunkedArray) -> str:
             refuse(outside, f"is far from the times above it; if it is right, {advice}")
             return unit
     raise BadCell(0, f"is no Unix time from 1980 to 2100; {advice}")
-
-
-def _numbers(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    whole = try_cast(text, "int64")
-    if whole is not None:
-        return whole
-    return cast(pc.replace_substring(text, ",", "."), "float64", "is not a number")
 
 
 def _with_pattern(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
@@ -101,7 +102,7 @@ def _detected(text: pa.ChunkedArray) -> pa.ChunkedArray:
         if dates.null_count == 0:
             return dates
     if re.fullmatch(r"-?\d+([.,]\d+)?(e\+\d+)?", first):
-        numbers = _numbers(text)
+        numbers = as_exact_numbers(text)
         return _from_unix(numbers, _unix_unit(numbers))
     return _from_words(text)
 
@@ -119,9 +120,9 @@ def as_times(cells: pa.ChunkedArray, time_format: str | None = None) -> pa.Chunk
     if time_format is None:
         return _detected(text)
     if time_format in TICKS_A_SECOND:
-        return _from_unix(_numbers(text), time_format)
+        return _from_unix(as_exact_numbers(text), time_format)
     if time_format == "spreadsheet":
-        days = pc.subtract(_numbers(text).cast("float64"), SPREADSHEET_DAY_OF_1970)
+        days = pc.subtract(as_exact_numbers(text).cast("float64"), SPREADSHEET_DAY_OF_1970)
         return _from_unix(pc.round(pc.multiply(days, 86_400)), "s")
     if "%" not in time_format:
         raise ValueError(

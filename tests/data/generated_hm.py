@@ -139,7 +139,7 @@ def write_hm(folder, n_transactions, n_customers, n_articles, seed=0, n_days=734
     customer_ids, favourite = customers["customer_id"].take(shuffled), favourite[shuffled]
     article_ids = pa.array(articles["article_id"].tolist())
     prices = pa.array((rng.integers(3, 100, n_articles) / 590).astype(str))
-    days = pa.array((LAST_DAY - np.arange(n_days)[::-1]).astype(str))
+    days = pa.array((LAST_DAY - np.arange(n_days)[::-1].astype("m8[D]")).astype(str))
     with (folder / "transactions_train.csv").open("wb") as file:
         for start in range(0, n_transactions, CHUNK):
             row = np.arange(start, min(start + CHUNK, n_transactions))

@@ -83,6 +83,14 @@ def test_faulty_files_are_refused(folder, name, change, cause):
         load_hm(folder)
 
 
+def test_an_error_counts_the_old_lines_too(folder, monkeypatch):
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 8192)
+    path = folder / TRANSACTIONS
+    path.write_text(path.read_text().rstrip()[:-1] + "x\n")
+    with pytest.raises(ValueError, match="line 3001, column 'sales_channel_id'"):
+        load_hm(folder, 10)
+
+
 def test_a_missing_file_or_an_empty_window_is_refused(folder):
     with pytest.raises(ValueError, match="last_days"):
         load_hm(folder, 0)

@@ -4,8 +4,10 @@ import gzip
 import lzma
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -31,15 +33,6 @@ def assert_is_the_log(frame):
     assert frame["category"].fillna("?").tolist() == ["Café", "?", "Tea, green"]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="log.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_interactions(tmp_path / name, **options)
-
-    return read
-
-
 def separated_by(separator):
     return "".join(separator.join(row) + "\n" for row in csv.reader(LOG.splitlines()))
 
@@ -54,6 +47,9 @@ SAME_TABLE = {
     "separator line": "sep=;\n" + separated_by(";"),
     "blank rows": LOG.replace("\n7,", "\n  \n,,,,\n\n7,") + ",,,,\n",
     "header in capitals": LOG.replace("who,what", "WHO ,What"),
+    "double colons": separated_by("::"),
+    "title with an open quotation mark": '"Orders\n' + LOG,
+    "carriage returns": LOG.replace("\n", "\r"),
     "spaces around a value": LOG.replace("007,", " 007 ,"),
 }
 
@@ -113,12 +109,13 @@ REFUSED = [
     (LOG.replace("what", "item"), r"no column 'what'; its columns are \['who', 'item'"),
     (LOG.replace("kind", "kind,who", 1), "more than one column 'who'"),
     (LOG + "Total,,,7.5,\n", "line 5, column 'what', '' is a missing value"),
-    (LOG + "bob,1\n", r"line 5 has 2 fields, not 5: \[.bob., .1.\]"),
-    (LOG.replace("Café", "Café,extra"), "line 2 has 6 fields, not 5"),
+    (LOG + "bob,1\n", r"line 5 should have 5 fields, but is \['bob', '1'\]"),
+    (LOG.replace("Café", "Café,extra"), "line 2 should have 5 fields"),
     (LOG.replace(",3,", ",#DIV/0!,"), "line 3, column 'stars', '#DIV/0!' is not a number"),
     (LOG.replace(",3,", ",inf,"), "not a finite number"),
     (LOG.replace(",3,", ',"1,234",'), "may be in thousands"),
-    (LOG.replace("0042", "1.23457E+11"), "spreadsheet has rounded"),
+    (LOG.replace("0042", "1.23457E+11"), "may be rounded"),
+    (LOG.replace("0042", "1e+05"), "written as a float"),
     (LOG.replace('"Tea, green"', "Tea").replace("Café", '"Café'), "quotation mark on line 2"),
 ]
 
@@ -144,6 +141,76 @@ def test_rows_are_counted_across_batches(read, monkeypatch):
     assert read(lines, session="basket")["session"].tolist() == [str(i // 3) for i in range(500)]
     with pytest.raises(ValueError, match="line 402,"):
         read(lines.replace("u400,", ","))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("fault", [",b,", "a,b", "a,b,c,d", 'a,b,"c'])
+def test_an_error_cites_the_files_own_line(read, fault, end):
+    lines = ["Title", "", "user,item,note", 'a,b,"two', "", 'lines"', "", ",,", " ", fault, "a,b,c"]
+    with pytest.raises(ValueError, match=r"line 10\b"):
+        read(end.join(lines))
+
+
+def test_a_long_cell_does_not_hide_the_line(read):
+    with pytest.raises(ValueError, match="line 3, column 'item'"):
+        read(f"user,item,note\na,b,{'x' * 200_000}\na,,c\n")
+
+
+def test_whole_floats_in_parquet_give_their_digits(read):
+    floats = {"user": [7.0, 1.5], "item": [4006381333931.0, 2.0**53 - 1], "kind": [1e15, np.nan]}
+    content = pd.DataFrame(floats).to_parquet()
+    assert read(content, "log.parquet", category="kind").fillna("?").to_numpy().tolist() == [
+        ["7", "4006381333931", "1000000000000000"],
+        ["1.5", "9007199254740991", "?"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("item", "kind", "cause"),
+    [
+        (2.0**53, "float64", "too large to be exact"),
+        (2.0**24, "float32", "too large to be exact"),
+        (-np.inf, "float64", "too large to be exact"),
+        (np.nan, "float64", "is a missing value"),
+    ],
+)
+def test_a_float_that_is_no_certain_id_is_refused(tmp_path, item, kind, cause):
+    columns = {"user": ["a", "b"], "item": pa.array([1.0, item], kind)}
+    pyarrow.parquet.write_table(pa.table(columns), tmp_path / "log.parquet")
+    with pytest.raises(ValueError, match=f"row 2, column 'item'.*{cause}"):
+        read_interactions(tmp_path / "log.parquet")
+
+
+@pytest.mark.parametrize("null", ["\\N", "NULL", "null", "(null)", "#N/A", "<NA>", "NaN"])
+def test_a_databases_null_is_a_missing_value(read, null):
+    content = LOG.replace(",3,", f",3,{null}").replace(",,", f",{null},")
+    assert_is_the_log(read(content, **COLUMNS))
+    with pytest.raises(ValueError, match="line 4, column 'what', .* is a missing value"):
+        read(LOG.replace("0042", null), **COLUMNS)
+
+
+@pytest.mark.parametrize("name", ["time", "Time", " TIME "])
+def test_a_column_called_time_is_read_unless_declined(read, name):
+    content = f"User,Item,{name}\na,b,1706783400\n"
+    assert read(content)["time"].tolist() == [pd.Timestamp("2024-02-01 10:30")]
+    assert list(read(content, user=0, item=1)) == ["user", "item", "time"]
+    assert list(read(content, time=None)) == ["user", "item"]
+    assert list(read(content, order="time")) == ["user", "item", "order"]
+
+
+def test_weights_and_order_are_numbers(read):
+    content = f"user;item;n;step\na;b;2,5;{2**60 + 1}\na;c;1;{2**60}\n"
+    frame = read(content, weight="n", order="step")
+    assert frame["weight"].tolist() == [2.5, 1]
+    assert frame["order"].tolist() == [2**60 + 1, 2**60]
+    assert read(content, order="n")["order"].tolist() == [2.5, 1]
+
+
+@pytest.mark.parametrize("role", ["weight", "order"])
+@pytest.mark.parametrize(("cell", "cause"), [("", "a missing value"), ("two", "not a number")])
+def test_a_weight_or_an_order_must_be_there(read, role, cell, cause):
+    with pytest.raises(ValueError, match=f"line 3, column 'n', '{cell}' is {cause}"):
+        read(f"user,item,n\na,b,1\na,c,{cell}\n", **{role: "n"})
 
 
 IDS = st.text("ab0 ,;\t|\"'#\\\né", min_size=1, max_size=6).filter(lambda id_: id_ == id_.strip())
