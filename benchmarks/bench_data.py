@@ -3,9 +3,9 @@
 The H&M files are generated, in Kaggle's format and at its size: 32 million transactions (3.5 GB),
 1.4 million customers and 105,000 articles. Both sides read all three files and keep the last 52
 days, each in a new process, and the better of two runs counts. At ten times that size pandas would
-not fit in memory. `load_hm` parses only the recent rows, and spends its time on looking at every
-date and on matching 64-digit ids. The peer is Colab's pandas 2.2. pandas 3.1 reads a plain file
-several times as fast, so the ratios are much lower against it.
+not fit in memory. `load_hm` parses every row and converts only the recent ones; it spends its time
+on parsing and on matching 64-digit ids. The peer is Colab's pandas 2.2. pandas 3.1 reads a plain
+file several times as fast, so the ratios are much lower against it.
 
 The logs for `read_interactions` are generated too; its peers are told the separator and the types,
 and check nothing.
