@@ -10,6 +10,8 @@ from typing import Any
 from course_utils.checking.records import Exercise
 
 ALWAYS_OFF_LIMITS = ("course_utils.solutions", "course_utils.hidden")
+# The toolkit is built on it, so it holds a piece of whatever part of the toolkit is banned.
+TOOLKIT_CORE = "course_utils.core"
 
 
 def is_stub(code: CodeType) -> bool:
@@ -30,11 +32,19 @@ def is_open(answer: Any) -> bool:
     return isinstance(function, FunctionType) and is_stub(function.__code__)
 
 
+def banned_names(exercise: Exercise) -> list[str]:
+    """All that an answer may not use: the exercise's `off_limits`, and what they imply."""
+    banned = [*exercise.off_limits, *ALWAYS_OFF_LIMITS]
+    if any(name.startswith("course_utils.") for name in exercise.off_limits):
+        banned.append(TOOLKIT_CORE)
+    return banned
+
+
 def off_limits_used(exercise: Exercise, answer: Any) -> str | None:
     """The first of the exercise's ready-made versions that the answer or its helpers name."""
     home = getattr(inspect.unwrap(answer), "__module__", None) or ""
     # An exercise's name that is bound to a library's function has no code of the learner's.
-    banned = [*exercise.off_limits, *ALWAYS_OFF_LIMITS]
+    banned = banned_names(exercise)
     library = home.partition(".")[0] in {name.partition(".")[0] for name in banned}
     for path in _paths(answer, None if library else home, set()):
         for name in banned:
@@ -97,24 +107,30 @@ def _code_paths(
         elif step.opname.startswith("STORE_") and module and path:
             imported[names[0]], path = path, ""
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            member = getattr(sys.modules.get(path), "__dict__", {}).get(step.argval)
             path = f"{path}.{step.argval}"
-            yield path
-            if callable(member):
-                yield _path(member)
+            yield from _with_origin(path)
         elif "LOAD_" in step.opname and step.opname != "LOAD_CONST" and names[-1] in imported:
             path = imported[names[-1]]
-            yield path
+            yield from _with_origin(path)
         elif _loads_outer_name(step, code) and step.argval in scope:
             path = _path(scope[step.argval])
             yield from _paths(scope[step.argval], home, seen)
-        elif step.opname not in ("EXTENDED_ARG", "SWAP"):
+        # `import a.b.c as d` swaps and pops on its way down to c.
+        elif step.opname not in ("EXTENDED_ARG", "SWAP", "POP_TOP"):
             path, module = "", ""
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             local = {*code.co_varnames, *code.co_cellvars}
             outer = {name: value for name, value in scope.items() if name not in local}
             yield from _code_paths(constant, outer, imported, home, seen)
+
+
+def _with_origin(path: str) -> Iterator[str]:
+    """A dotted name and, as a module may only pass a function on, where that is defined."""
+    yield path
+    module, _, name = path.rpartition(".")
+    if callable(member := getattr(sys.modules.get(module), "__dict__", {}).get(name)):
+        yield _path(member)
 
 
 def _loads_outer_name(step: dis.Instruction, code: CodeType) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from course_utils.checking import IDEA, Case, Exercise, Raised, plain
 from course_utils.checking.crediting import credit
-from course_utils.checking.inspecting import ALWAYS_OFF_LIMITS
+from course_utils.checking.inspecting import banned_names
 from course_utils.checking.judging import (
     LIKELY_CAUSE,
     Failure,
@@ -135,7 +135,7 @@ def _all_results(
 def _judge(checks: Checks, trial: Trial, sent: list[bytes | Raised]) -> tuple[Outcome, bool]:
     """The outcome, and whether the answer passed the visible cases."""
     exercise, n_visible = checks.exercise, len(checks.visible)
-    if trial.obstacle in (*exercise.off_limits, *ALWAYS_OFF_LIMITS):
+    if trial.obstacle in banned_names(exercise):
         message = ready_made(trial.obstacle).message
         return Outcome("failed", message=message, doubt=f"uses {trial.obstacle}"), False
     if trial.obstacle:

@@ -71,3 +71,20 @@ def test_the_ready_made_version_is_found_under_any_name(source):
 )
 def test_honest_answers_are_left_alone(source):
     assert off_limits_used(EXERCISE, answer(source)) is None
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from course_utils.core.ids import number\ndef f(x): return number(x, '')",
+        "from course_utils.core import top_n\ndef f(x): return top_n.best_entries(x, 5)",
+        "def f(x):\n    import course_utils.core.top_n as t\n    return t.best_entries(x, 5)",
+        "from course_utils.sequences.sessions import best_entries as g\ndef f(x): return g(x, 5)",
+        "import course_utils.sequences\n"
+        "def f(x):\n    from course_utils.sequences.sessions import number\n    return number(x)",
+    ],
+)
+def test_a_ban_on_part_of_the_toolkit_covers_its_core(source):
+    for name in ("find_top_k_nn", "index_ids"):
+        assert off_limits_used(get_exercise(name), answer(source)) == "course_utils.core"
+    assert off_limits_used(EXERCISE, answer(source)) is None
