@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
+
+from course_utils.core.validation import have_same_labels
 
 
 class Estimate(NamedTuple):
@@ -41,7 +44,32 @@ def mean_interval(values: ArrayLike, level: float = 0.95) -> Estimate:
 
 
 def paired_interval(values: ArrayLike, baseline: ArrayLike, level: float = 0.95) -> Estimate:
-    """The mean of `values - baseline`, measured on the same users, with its interval."""
+    """The mean of `values - baseline`, measured on the same users, with its interval.
+
+    Two Series are paired by their index, which must hold the same users. Anything else is paired
+    by position, as is a Series with no more than pandas' default index beside one with users.
+    """
     if np.shape(values) != np.shape(baseline):
         raise ValueError(f"pairs need equal shapes: {np.shape(values)} and {np.shape(baseline)}")
+    if isinstance(values, pd.Series) and isinstance(baseline, pd.Series):
+        baseline = _in_order_of(values.index, baseline)
     return mean_interval(np.asarray(values, float) - np.asarray(baseline, float), level)
+
+
+def _in_order_of(users: pd.Index, baseline: pd.Series) -> pd.Series:
+    if users.equals(baseline.index):
+        return baseline
+    if have_same_labels(users, baseline.index):
+        if not users.is_unique:
+            raise ValueError("values and baseline cannot be paired: their index repeats a user")
+        return baseline.reindex(users)
+    if _is_default(users) or _is_default(baseline.index):
+        return baseline
+    raise ValueError(
+        "values and baseline were measured on different users: their indexes differ. "
+        "To pair them by position all the same, pass baseline.to_numpy()"
+    )
+
+
+def _is_default(index: pd.Index) -> bool:
+    return index.name is None and index.equals(pd.RangeIndex(len(index)))

@@ -74,7 +74,8 @@ def require_no_stray_end(earlier: pd.Series, n_last: int, window: pd.Timedelta) 
     """
     if earlier.empty:
         return
-    usual = len(earlier) / ((earlier.max() - earlier) // window).nunique()
+    ticks_a_window = max(1, window // pd.Timedelta(1, earlier.dt.unit))
+    usual = len(earlier) / len(pd.unique(earlier.array.asi8 // ticks_a_window))
     if n_last * STRAY_RATIO < usual:
         raise ValueError(
             f"the last {window / pd.Timedelta(days=1):g} days hold only {n_last:,} of the rows, "
@@ -107,6 +108,8 @@ def have_same_labels(index: pd.Index, other: pd.Index) -> bool:
     """Whether two indexes differ at most in their order."""
     if len(index) != len(other) or index.nlevels != other.nlevels:
         return False
+    # Arrow refuses to compare text with numbers.
+    index, other = pd.Index(index.to_numpy()), pd.Index(other.to_numpy())
     return bool(index.isin(other).all() and other.isin(index).all())
 
 
