@@ -9,7 +9,8 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import OneHotEncoder
 
-from course_utils.ranking._tables import require_positive
+from course_utils.core.ids import distinct, require_like
+from course_utils.core.validation import require_positive
 
 MAX_VALUES = 500
 MIN_DF = 3
@@ -67,13 +68,11 @@ def lsi_vectors(
 
 def category_codes(train_items: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
     """The attributes with at most 500 values as integer codes; -1 is missing or unseen."""
-    return pd.DataFrame(
-        {
-            name: pd.Index(train_items[name].dropna().unique()).get_indexer(items[name])
-            for name in _few_valued(train_items)
-        },
-        index=items.index,
-    )
+    codes = {
+        name: _codes(items[name], distinct(train_items[name].dropna()))
+        for name in _few_valued(train_items)
+    }
+    return pd.DataFrame(codes, index=items.index)
 
 
 def raw_attributes(train_users: pd.DataFrame, users: pd.DataFrame) -> pd.DataFrame:
@@ -89,9 +88,18 @@ def raw_attributes(train_users: pd.DataFrame, users: pd.DataFrame) -> pd.DataFra
     table = users[means.index].astype(float).fillna(means)
     for name in _few_valued(train_users.drop(columns=means.index)):
         values = sorted(train_users[name].dropna().unique(), key=str)
-        flags = {f"{name}={value}": users[name].isin([value]) for value in values}
+        codes = _codes(users[name], distinct(values))
+        flags = {f"{name}={value}": codes == code for code, value in enumerate(values)}
         table = pd.concat([table, pd.DataFrame(flags, index=users.index)], axis=1)
     return table.astype(np.float32)
+
+
+def _codes(values: pd.Series, known: pd.Index) -> np.ndarray:
+    """Each value's index in `known`, or -1. Unlike ids, attributes may have gaps and mix types."""
+    codes = known.astype(object).get_indexer(values.astype(object))
+    if (codes < 0).all():
+        require_like(values.dropna().head(1), known, f"the column {values.name!r}")
+    return codes
 
 
 def _hm_columns(customers: pd.DataFrame) -> pd.DataFrame:

@@ -5,21 +5,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.metrics import roc_auc_score
 
+from course_utils.core.ids import distinct, look_up
+from course_utils.core.progress import progress
+from course_utils.core.top_n import best_columns
+from course_utils.core.validation import require_columns, require_count, require_optional_count
 from course_utils.data import Shop
 from course_utils.ranking import scorers
-from course_utils.ranking._tables import (
-    distinct,
-    positions,
-    progress,
-    require_columns,
-    require_positive,
-)
 from course_utils.ranking.features import FeatureStore
 from course_utils.ranking.metrics import list_metrics, reciprocal_ranks
 from course_utils.ranking.negatives import add_negatives
@@ -59,7 +55,7 @@ class Experiment:
         top_n: int = 12,
         seed: int = 0,
     ) -> None:
-        require_positive(negatives=negatives, n_users=n_users, top_n=top_n)
+        require_count(negatives=negatives, n_users=n_users, top_n=top_n)
         self.negatives, self.top_n, self.seed = negatives, top_n, seed
         windows = windows or cut_windows(shop.interactions)
         self._store = FeatureStore(shop, windows, dimensions, text, seed)
@@ -99,7 +95,7 @@ class Experiment:
             self._store.tables(window, representations, pair_features, items)
             for window in ("history", "train")
         )
-        require_positive(train_negatives=train_negatives)
+        require_optional_count(train_negatives=train_negatives)
         negatives = train_negatives or self.negatives
         drawn = add_negatives(self._labels, self._catalogue, negatives, seed=self.seed)
         rows, labels = before.rows(*_pairs(drawn)), drawn["label"].to_numpy()
@@ -131,7 +127,7 @@ class Experiment:
 
     def recommend(self, result: Result, users: ArrayLike) -> pd.DataFrame:
         """`user` and `item`: each user's `top_n` among all the training items, best first."""
-        numbers = _numbers(distinct(users).to_series(), self._store.user_ids, "users")
+        numbers = _numbers(distinct(users), self._store.user_ids, "users")
         user, item = _pairs(self._lists(result.scorer, numbers))
         return pd.DataFrame(
             {"user": self._store.user_ids[user], "item": self._store.item_ids[item]}
@@ -193,15 +189,15 @@ class Experiment:
         length = min(self.top_n, len(self._catalogue))
         best = np.empty((0, length), int)
         for scores in _grids(scorer, users, self._catalogue):
-            best = np.vstack([best, _best_columns(scores, length)])
+            best = np.vstack([best, best_columns(np.ascontiguousarray(scores), length)])
         return pd.DataFrame({"user": users.repeat(length), "item": self._catalogue[best.ravel()]})
 
     def _by_id(self, per_user: pd.DataFrame) -> pd.DataFrame:
         return per_user.set_axis(self._store.user_ids[per_user.index].rename("user")).sort_index()
 
 
-def _numbers(ids: pd.Series, known: pd.Index, name: str) -> np.ndarray:
-    numbers = positions(ids, known)
+def _numbers(ids: pd.Series | pd.Index, known: pd.Index, name: str) -> np.ndarray:
+    numbers = look_up(ids, known, name)
     if (numbers < 0).any():
         raise ValueError(f"the {name} {ids[numbers < 0].tolist()[:5]} occur in no window")
     return numbers
@@ -216,19 +212,3 @@ def _grids(scorer: scorers.Scorer, users: np.ndarray, items: np.ndarray) -> Iter
     grid, step = scorer.grid(items), max(1, GRID_CELLS // len(items))
     for start in progress(range(0, len(users), step), "Scoring the catalogue"):
         yield grid(users[start : start + step])
-
-
-@numba.njit(cache=True)
-def _best_columns(scores: np.ndarray, length: int) -> np.ndarray:
-    """Each row's `length` highest columns, best first. Unlike argpartition, ties keep order."""
-    best = np.zeros((len(scores), length), np.int64)
-    for row in range(len(scores)):
-        kept = np.full(length, -np.inf)
-        for column, score in enumerate(scores[row]):
-            if score > kept[-1]:
-                place = length - 1
-                while place > 0 and score > kept[place - 1]:
-                    kept[place], best[row, place] = kept[place - 1], best[row, place - 1]
-                    place -= 1
-                kept[place], best[row, place] = score, column
-    return best

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from course_utils.core.ids import distinct, look_up, number, number_unsorted
+from course_utils.core.validation import have_same_labels, require_columns
 from course_utils.data import Shop
-from course_utils.ranking._tables import distinct, positions
 from course_utils.ranking.attributes import category_codes, lsi_vectors
 from course_utils.ranking.representations import REPRESENTATIONS, Evidence, Representation
 from course_utils.ranking.scorers import Cosine, Counts, FeatureTables, Scorer
@@ -26,10 +27,11 @@ class FeatureStore:
         self, shop: Shop, windows: Windows, dimensions: int, text: Sequence[str] | None, seed: int
     ) -> None:
         for name, rows in zip(windows._fields, windows, strict=True):
+            require_columns(rows, f"the {name} window", "user", "item", "time")
             if rows.empty:
                 raise ValueError(f"the {name} window is empty")
         self.user_ids, self.item_ids = (
-            distinct(pd.concat([rows[column] for rows in windows])).sort_values()
+            number(pd.concat([rows[column] for rows in windows]), column)[1].rename(column)
             for column in ("user", "item")
         )
         self.windows = Windows(*(self._numbered(rows) for rows in windows))
@@ -59,7 +61,7 @@ class FeatureStore:
                 else representation
             )
             encode = learn(self._evidence)
-            tables = {name: pd.DataFrame(encode(getattr(self.windows, name))) for name in WINDOWS}
+            tables = {name: _by_number(encode(getattr(self.windows, name))) for name in WINDOWS}
             if any(len(table) != len(self.user_ids) for table in tables.values()):
                 raise ValueError(f"an encoder must return {len(self.user_ids)} rows, one a user")
             self._encoded[representation] = tables
@@ -104,14 +106,23 @@ class FeatureStore:
         )
 
     def _numbered(self, rows: pd.DataFrame) -> pd.DataFrame:
-        user, item = positions(rows["user"], self.user_ids), positions(rows["item"], self.item_ids)
+        user = look_up(rows["user"], self.user_ids, "user")
+        item = look_up(rows["item"], self.item_ids, "item")
         return pd.DataFrame({"user": user, "item": item, "time": rows["time"].array})
+
+
+def _by_number(vectors: np.ndarray | pd.DataFrame) -> pd.DataFrame:
+    """An encoder's rows, in order of their index if that holds the users' numbers."""
+    table = pd.DataFrame(vectors)
+    return table.sort_index() if have_same_labels(table.index, pd.RangeIndex(len(table))) else table
 
 
 def _attributes(table: pd.DataFrame, ids: pd.Index, name: str) -> pd.DataFrame:
     """The rows of those ids. An id that the table lacks has missing attributes."""
     if not table.index.is_unique:
         raise ValueError(f"shop.{name} must be indexed by id, with each id once")
-    if len(table) and not ids.isin(table.index).any():
+    _, described = number_unsorted(table.index, f"the index of shop.{name}")
+    rows = look_up(ids, distinct(described), f"the {name} of the purchases, beside shop.{name}")
+    if len(table) and (rows < 0).all():
         raise ValueError(f"the index of shop.{name} holds none of the ids, such as {ids[0]!r}")
-    return table.reindex(ids)
+    return table.reset_index(drop=True).reindex(rows).set_axis(ids)

@@ -4,7 +4,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from course_utils.ranking._tables import distinct, positions, require_columns, require_positive
+from course_utils.core.ids import distinct, look_up, number, number_unsorted
+from course_utils.core.top_n import best_in_groups
+from course_utils.core.validation import (
+    finite_numbers,
+    has_column,
+    require_columns,
+    require_count,
+    require_same_order,
+)
 
 
 def _as_scores(scores: ArrayLike, n_rows: int) -> np.ndarray:
@@ -19,12 +27,11 @@ def _as_scores(scores: ArrayLike, n_rows: int) -> np.ndarray:
 def reciprocal_ranks(users: ArrayLike, labels: ArrayLike, scores: ArrayLike) -> pd.Series:
     """One over the rank of each user's best-scored positive. Its mean is the MRR.
 
-    The three arrays are aligned and in any row order; `labels` are 0 or 1. A tie ranks the
-    negative first. The result is indexed by user, and leaves out users without a positive.
+    The three arrays are paired by position, in any row order; `labels` are 0 or 1. A tie ranks
+    the negative first. The result is indexed by user, and leaves out users without a positive.
     """
-    codes, ids = pd.factorize(pd.Series(users, copy=False))
-    if (codes < 0).any():
-        raise ValueError("users contain missing values")
+    require_same_order(users=users, labels=labels, scores=scores)
+    codes, ids = number_unsorted(users, "users")
     values = _as_scores(scores, len(codes))
     positive, negative = np.asarray(labels) == 1, np.asarray(labels) == 0
     if positive.shape != codes.shape or not (positive | negative).all():
@@ -41,15 +48,23 @@ def reciprocal_ranks(users: ArrayLike, labels: ArrayLike, scores: ArrayLike) -> 
 def top_lists(candidates: pd.DataFrame, scores: ArrayLike, top_n: int = 12) -> pd.DataFrame:
     """Each user's `top_n` best-scored rows of `candidates`, best first, with `score` added.
 
-    `candidates` has a column `user`, and keeps its others. Ties stay in row order.
+    `candidates` has a column `user`, and keeps its others; a `rank` among them is counted anew,
+    from 1. `scores` has one for each row, in the rows' order. Ties stay in that order.
     """
     require_columns(candidates, "candidates", "user")
-    require_positive(top_n=top_n)
+    require_count(top_n=top_n)
+    require_same_order(candidates=candidates, scores=scores)
     values = _as_scores(scores, len(candidates))
-    codes, _ = pd.factorize(candidates["user"])
-    order = np.lexsort((-values, codes))
-    kept = order[_place_in_group(codes[order]) < top_n]
-    return candidates.iloc[kept].assign(score=values[kept]).reset_index(drop=True)
+    owners, _ = number_unsorted(candidates["user"], "candidates['user']")
+    by_user = np.argsort(owners, kind="stable")
+    bounds = np.append(0, np.bincount(owners).cumsum())
+    # A candidate that scores -inf comes last, but is still listed.
+    finite = np.maximum(values[by_user], np.finfo(float).min)
+    kept = by_user[best_in_groups(finite, bounds, int(min(top_n, len(values))))]
+    lists = candidates.iloc[kept].assign(score=values[kept]).reset_index(drop=True)
+    if "rank" in lists:
+        lists["rank"] = _place_in_group(owners[kept]) + 1
+    return lists
 
 
 def list_metrics(truth: pd.DataFrame, recommended: pd.DataFrame, top_n: int = 12) -> pd.DataFrame:
@@ -57,8 +72,9 @@ def list_metrics(truth: pd.DataFrame, recommended: pd.DataFrame, top_n: int = 12
 
     Args:
         truth: `user` and `item` of what was really chosen. Repeated rows count once.
-        recommended: `user` and `item`, each user's rows best first. An item that is listed
-            again takes up a place and earns nothing.
+        recommended: `user` and `item`, each user's rows best first, or in any order with a
+            column `rank`, lowest first. An item that is listed again takes up a place and earns
+            nothing.
         top_n: the list length N.
 
     Returns:
@@ -68,16 +84,19 @@ def list_metrics(truth: pd.DataFrame, recommended: pd.DataFrame, top_n: int = 12
     """
     require_columns(truth, "truth", "user", "item")
     require_columns(recommended, "recommended", "user", "item")
-    require_positive(top_n=top_n)
+    require_count(top_n=top_n)
     if truth.empty:
         raise ValueError("truth is empty, so there is no user to score")
-    users, items = distinct(truth["user"]).sort_values(), distinct(truth["item"])
-    true_pairs = pd.unique(
-        positions(truth["user"], users) * len(items) + positions(truth["item"], items)
-    )
+    true_user, users = number(truth["user"], "truth['user']")
+    true_item, items = number_unsorted(truth["item"], "truth['item']")
+    true_pairs = pd.unique(true_user * len(items) + true_item)
     n_true = np.bincount(true_pairs // len(items))
 
-    owner, item = positions(recommended["user"], users), positions(recommended["item"], items)
+    owner = look_up(recommended["user"], users, "recommended['user']")
+    item = look_up(recommended["item"], distinct(items), "recommended['item']")
+    if has_column(recommended, "recommended", "rank"):
+        by_rank = np.argsort(finite_numbers(recommended, "recommended", "rank"), kind="stable")
+        owner, item = owner[by_rank], item[by_rank]
     place = _place_in_group(owner)
     pairs = pd.Series(np.where((owner >= 0) & (item >= 0), owner * len(items) + item, -1))
     hit = (pairs.isin(true_pairs) & ~pairs.duplicated()).to_numpy() & (place < top_n)

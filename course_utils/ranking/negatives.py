@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from course_utils.ranking._tables import distinct, require_columns
+from course_utils.core.ids import distinct, look_up, number_unsorted
+from course_utils.core.validation import require_columns, require_whole
 
 
 def add_negatives(
@@ -33,16 +34,16 @@ def add_negatives(
     """
     require_columns(positives, "positives", "user", "item")
     each, fixed = (per_positive, 0) if per_user is None else (0, per_user)
-    if not isinstance(each + fixed, int | np.integer) or each + fixed < 0:
-        raise ValueError(f"the number of negatives must be a whole number, not {each + fixed}")
-    pool = distinct(items)
-    if pool.empty or pool.hasnans:
-        raise ValueError("items must hold at least one id, and no missing value")
-    owners, user_ids = pd.factorize(positives["user"])
-    bought, bought_ids = pd.factorize(positives["item"])
+    require_whole(0, per_positive=each, per_user=fixed)
+    pool = distinct(number_unsorted(items, "items")[1])
+    if pool.empty:
+        raise ValueError("items must hold at least one id")
+    owners, user_ids = number_unsorted(positives["user"], "positives['user']")
+    bought, bought_ids = number_unsorted(positives["item"], "positives['item']")
     # The pool comes first, so the codes below len(pool) are the ones that may be drawn.
-    item_ids = pool.append(distinct(bought_ids)).unique() if len(bought) else pool
-    bought = item_ids.get_indexer(distinct(bought_ids))[bought]
+    others = distinct(bought_ids[look_up(bought_ids, pool, "positives['item']") < 0])
+    _, item_ids = number_unsorted(pool.append(others) if len(others) else pool, "items")
+    bought = look_up(bought_ids, item_ids, "positives['item']")[bought]
 
     each, fixed = min(each, len(pool)), min(fixed, len(pool))
     rng = np.random.default_rng(seed)

@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from course_utils.ranking._tables import progress, require_positive
+from course_utils.core.ids import number_unsorted, require_like
+from course_utils.core.progress import progress
+from course_utils.core.validation import require_positive, require_same_order
 from course_utils.ranking.rows import PairRows
 
 type Features = pd.DataFrame | np.ndarray | PairRows
@@ -33,7 +35,11 @@ class Ranker:
             features = features.set_axis(_safe_names(features.columns), axis=1)
             if missing := [name for name in self.booster.feature_name() if name not in features]:
                 raise ValueError(f"features lack the columns {missing}")
-            features = features[self.booster.feature_name()]
+            features = _numpy_backed(features[self.booster.feature_name()])
+            known = self.booster.pandas_categorical or []
+            # LightGBM would take "7" for a category that it has not seen, and not for 7.
+            for name, categories in zip(_category_columns(features), known, strict=False):
+                require_like(features[name].cat.categories[:1], categories, f"features[{name!r}]")
         rows = features.iloc if isinstance(features, pd.DataFrame) else features
         scores = np.empty(len(features))
         for start in progress(range(0, len(scores), chunk_size), "Scoring"):
@@ -77,7 +83,8 @@ def train_ranker(
     Args:
         features: a row for each candidate: a frame, a 2-D array, or `PairRows`.
         labels: 1 for a chosen candidate and 0 for the rest.
-        users: whose candidate each row is. Rows may come in any order.
+        users: whose candidate each row is. Rows may come in any order, but the same in all of
+            these arguments.
         weights: how much each row counts; by default all alike.
         n_trees: the most trees to grow.
         patience: stop when so many trees have not helped the validation users, and keep the
@@ -91,19 +98,20 @@ def train_ranker(
     require_positive(n_trees=n_trees, patience=patience)
     if not 0 <= validation_share < 1:
         raise ValueError(f"validation_share must be in [0, 1), not {validation_share}")
-    target, (owners, ids) = np.asarray(labels), pd.factorize(pd.Series(users, copy=False))
+    require_same_order(features=features, labels=labels, users=users, weights=weights)
+    target, (owners, ids) = np.asarray(labels), number_unsorted(users, "users")
     if not target.shape == owners.shape == (len(features),):
         raise ValueError("features, labels and users must have one entry for each row")
     if weights is not None and np.shape(weights) != target.shape:
         raise ValueError("weights must have one entry for each row")
-    if (owners < 0).any():
-        raise ValueError("users contain missing values")
     if params.get("objective", "binary") == "binary" and not np.isin(target, [0, 1]).all():
         raise ValueError("labels must be 0 or 1")
     if len(pd.unique(target)) < 2:
         raise ValueError("labels need both positives and negatives")
     if isinstance(features, np.ndarray):
         features = pd.DataFrame(features, copy=False)
+    elif isinstance(features, pd.DataFrame):
+        features = _numpy_backed(features)
 
     def dataset(rows: np.ndarray, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
         return lightgbm.Dataset(
@@ -138,6 +146,16 @@ def train_ranker(
             callbacks=callbacks,
         )
     return Ranker(booster)
+
+
+def _numpy_backed(features: pd.DataFrame) -> pd.DataFrame:
+    """LightGBM reads no column of numbers that Arrow holds."""
+    arrow_backed = [
+        name
+        for name, dtype in features.dtypes.items()
+        if isinstance(dtype, pd.ArrowDtype) and dtype.kind in "biuf"
+    ]
+    return features.astype(dict.fromkeys(arrow_backed, float)) if arrow_backed else features
 
 
 def _category_columns(features: pd.DataFrame | PairRows) -> list[str]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from course_utils.ranking._tables import progress
+from course_utils.core.progress import progress
 from course_utils.ranking.representations import Encoder, Evidence, in_time_order
 
 try:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from course_utils.ranking._tables import progress, require_positive
+from course_utils.core.progress import progress
+from course_utils.core.validation import require_positive
 from course_utils.ranking.attributes import raw_attributes
 
 

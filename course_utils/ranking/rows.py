@@ -5,7 +5,10 @@ from typing import Any, Self
 
 import lightgbm
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+
+from course_utils.core.validation import require_same_order
 
 
 class PairRows(lightgbm.Sequence):
@@ -31,9 +34,10 @@ class PairRows(lightgbm.Sequence):
         pair_table: ArrayLike | None = None,
         columns: Sequence[str] | None = None,
     ) -> None:
+        require_same_order(users=users, items=items, pair_table=pair_table)
         self.users, self.user_table = _checked("user", users, user_table)
         self.items, self.item_table = _checked("item", items, item_table)
-        self.pair_table = np.empty((len(self), 0)) if pair_table is None else np.asarray(pair_table)
+        self.pair_table = np.empty((len(self), 0)) if pair_table is None else _floats(pair_table)
         if self.pair_table.ndim != 2 or not len(self) == len(self.items) == len(self.pair_table):
             raise ValueError("users, items and the 2-D pair_table must be equally long")
         tables = {"user": self.user_table, "item": self.item_table, "pair": self.pair_table}
@@ -60,13 +64,20 @@ class PairRows(lightgbm.Sequence):
 
 def _checked(side: str, ids: ArrayLike, table: Any) -> tuple[np.ndarray, Any]:
     if not hasattr(table, "read_direct"):  # an HDF5 dataset stays on disk, as a memory map does
-        table = np.asarray(table)
+        table = _floats(table)
     if table.ndim != 2:
         raise ValueError(f"{side}_table must be 2-D, not of shape {table.shape}")
     rows = np.asarray(ids)
     if rows.ndim != 1 or rows.dtype.kind not in "iu" or ((rows < 0) | (rows >= len(table))).any():
         raise ValueError(f"{side}s must be row numbers of {side}_table, 0 to {len(table) - 1}")
     return rows, table
+
+
+def _floats(table: Any) -> np.ndarray:
+    """An array as it is, and a frame as numbers, which NumPy would not make of nullable columns."""
+    if isinstance(table, pd.DataFrame):
+        return table.to_numpy(float, na_value=np.nan)
+    return np.asarray(table)
 
 
 def _read(table: Any, rows: np.ndarray) -> np.ndarray:

@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from course_utils.ranking._tables import require_columns, require_positive
+from course_utils.core.ids import is_among
+from course_utils.core.validation import (
+    dates,
+    require_columns,
+    require_no_stray_end,
+    require_positive,
+)
 
 
 class Windows(NamedTuple):
@@ -34,33 +40,35 @@ def split_in_time(
         interactions: a table with `user`, `item` and `time`, in any row order.
         train_days: the length of the training window; None takes all the earlier rows.
         test_days: the length of the test window.
-        end: the first moment after the test window. By default it ends with the last row.
+        end: the first moment after the test window, in the time zone of the rows unless it
+            names another. By default the window ends with the last row.
         keep_cold: keep the test rows of users who have no training row.
 
     Raises:
-        ValueError: a column is missing or a window is empty.
+        ValueError: a column is missing or a window is empty. Without `end`, also if the test
+            window has under a twentieth of the usual rows, as when the last row is misdated.
     """
     require_columns(interactions, "interactions", "user", "item", "time")
     require_positive(train_days=train_days, test_days=test_days)
-    time = interactions["time"]
     if interactions.empty:
         raise ValueError("interactions is empty")
-    if not pd.api.types.is_datetime64_any_dtype(time):
-        raise ValueError(f"the column 'time' must hold dates, not {time.dtype}: see pd.to_datetime")
-    stop = _just_after(time) if end is None else pd.Timestamp(end)
+    time = dates(interactions, "interactions")
+    stop = _just_after(time) if end is None else _in_zone_of(time, pd.Timestamp(end))
     cut = stop - pd.Timedelta(days=test_days)
     start = time.min() if train_days is None else cut - pd.Timedelta(days=train_days)
 
-    train = interactions[time.between(start, cut, inclusive="left")]
-    test = interactions[time.between(cut, stop, inclusive="left")]
+    in_train = time.between(start, cut, inclusive="left")
+    train, test = interactions[in_train], interactions[time.between(cut, stop, inclusive="left")]
     for rows, side in ((train, "before"), (test, "after")):
         if rows.empty:
             raise ValueError(
                 f"the window {side} {cut:%Y-%m-%d %H:%M} is empty: "
                 f"the rows run from {time.min():%Y-%m-%d} to {time.max():%Y-%m-%d}"
             )
+    if end is None:
+        require_no_stray_end(time[in_train], len(test), stop - cut)
     if not keep_cold:
-        test = test[test["user"].isin(train["user"].unique())]
+        test = test[is_among(test["user"], train["user"], "interactions['user']")]
         if test.empty:
             raise ValueError(f"no user has rows both before and after {cut:%Y-%m-%d %H:%M}")
     return train, test
@@ -78,8 +86,14 @@ def cut_windows(
     if label_days >= train_days:
         raise ValueError(f"label_days={label_days} leaves no history in train_days={train_days}")
     train, test = split_in_time(interactions, train_days, test_days)
-    cut = _just_after(interactions["time"]) - pd.Timedelta(days=test_days)
+    cut = _just_after(dates(interactions, "interactions")) - pd.Timedelta(days=test_days)
     return Windows(*split_in_time(train, None, label_days, end=cut), train, test)
+
+
+def _in_zone_of(time: pd.Series, end: pd.Timestamp) -> pd.Timestamp:
+    if end.tz is not None and time.dt.tz is None:
+        raise ValueError(f"end, {end}, has a time zone, but the column 'time' has none")
+    return end.tz_localize(time.dt.tz) if end.tz is None else end
 
 
 def _just_after(time: pd.Series) -> pd.Timestamp:

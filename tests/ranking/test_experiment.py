@@ -125,7 +125,25 @@ def test_bad_input_is_named(shop, experiment):
         (lambda: experiment.table({}, "oracle"), "none of"),
         (lambda: experiment.recommend(experiment.baselines["random"], [999]), "999.* no window"),
         (lambda: Experiment(shop._replace(interactions=everything)), "bought every item"),
-        (lambda: Experiment(shop._replace(items=shop.items.rename(str))), "none of the ids"),
+        (
+            lambda: Experiment(shop._replace(items=shop.items.rename(lambda n: n + 99))),
+            "none of the ids",
+        ),
     ]:
         with pytest.raises(ValueError, match=cause):
             action()
+
+
+def test_an_encoders_rows_are_matched_by_the_users_numbers(shop, experiment):
+    def n_purchases(evidence):
+        return lambda rows: rows["user"].value_counts()  # sorted by count
+
+    train = cut_windows(shop.interactions).train
+    found = experiment.features(train, n_purchases).iloc[:, 0]
+    assert found.tolist() == train.groupby("user")["item"].transform("size").tolist()
+
+
+def test_attributes_are_not_lost_to_an_index_of_mixed_types(shop):
+    items = shop.items.rename(lambda n: n if n < 30 else str(n))
+    with pytest.raises(ValueError, match="shop.items mixes types of id"):
+        Experiment(shop._replace(items=items))

@@ -64,3 +64,34 @@ def test_no_recommendations_score_zero_and_no_truth_is_refused():
     assert not list_metrics(pairs(ann="a"), pairs()).to_numpy().any()
     with pytest.raises(ValueError, match="truth is empty"):
         list_metrics(pairs(), pairs(ann="a"))
+
+
+@pytest.mark.parametrize("ranks", [[1, 2, 3], [0, 1, 2], [2, 10, 11.5]])
+def test_a_rank_column_gives_the_order(ranks):
+    truth, lists = pairs(ann="c", bob="ab"), pairs(ann="cba", bob="cab").assign(rank=ranks * 2)
+    for rows in (lists, lists.sort_values("item"), lists[::-1]):
+        assert list_metrics(truth, rows, 2)["MAP"].tolist() == [1, 1 / 4]
+
+
+def test_a_rank_column_that_cannot_be_used_is_refused():
+    with pytest.raises(ValueError, match="rename it to 'rank'"):
+        list_metrics(pairs(ann="a"), pairs(ann="ab").assign(Rank=[2, 1]))
+    with pytest.raises(ValueError, match="'rank' must hold numbers"):
+        list_metrics(pairs(ann="a"), pairs(ann="ab").assign(rank=["10", "9"]))
+
+
+def test_lists_do_not_keep_the_rank_of_an_earlier_model():
+    lists = top_lists(pairs(ann="abc", bob="a").assign(rank=[1, 2, 3, 1]), [0, 1, 2, 0])
+    assert lists["rank"].tolist() == [1, 2, 3, 1]
+    assert list_metrics(pairs(ann="c"), lists)["MAP"].tolist() == [1]
+
+
+@pytest.mark.parametrize("top_n", [1, 7, 10**30])
+def test_top_lists_agree_with_sorting(top_n):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"user": [0, 1, 2, *rng.integers(3, size=500)], "item": range(503)})
+    scores = rng.choice([-np.inf, -1, 0, 2.5, np.inf], len(rows))
+    ranked = rows.assign(score=scores).sort_values(["user", "score"], ascending=[True, False])
+    expected = ranked.groupby("user").head(min(top_n, 503)).reset_index(drop=True)
+    pd.testing.assert_frame_equal(top_lists(rows, scores, top_n), expected)
+    assert top_lists(rows.head(0), [], top_n).empty

@@ -45,5 +45,10 @@ def test_a_huge_number_of_negatives_gives_all_that_are_left():
 
 @pytest.mark.parametrize(("items", "n"), [([], 2), ([1, None], 2), ([1], -1), ([1], 1.5)])
 def test_bad_settings_are_refused(items, n):
-    with pytest.raises(ValueError, match="items must|whole number"):
+    with pytest.raises(ValueError, match="items must|items has missing|whole number"):
         add_negatives(pd.DataFrame({"user": [0], "item": [0]}), items, n)
+
+
+def test_long_ids_are_not_rounded_to_the_floats_of_the_pool():
+    with pytest.raises(ValueError, match="too long for a float"):
+        add_negatives(pd.DataFrame({"user": [0], "item": [2**62 + 1]}), [7.0, 8.0])

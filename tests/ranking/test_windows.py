@@ -39,3 +39,26 @@ def test_end_is_exclusive_and_cold_users_can_stay():
 def test_bad_input_is_named(change, options, cause):
     with pytest.raises(ValueError, match=cause):
         cut_windows(change(daily()), **options)
+
+
+@pytest.mark.parametrize("n_strays", [1, 3])
+@pytest.mark.parametrize("days_later", [10, 400])
+def test_stray_last_rows_are_not_taken_for_the_test(n_strays, days_later):
+    log = pd.concat([daily()] * 20)
+    last = log["time"].max()
+    strays = log.head(n_strays).assign(time=last + pd.Timedelta(days=days_later))
+    with_strays = pd.concat([log, strays])
+    with pytest.raises(ValueError, match=f"only {n_strays} of the rows.* after 2020-02-29"):
+        split_in_time(with_strays, None)
+    with pytest.raises(ValueError, match="of the rows|is empty"):
+        cut_windows(with_strays)
+    _, test = split_in_time(with_strays, None, end="2020-03-01")
+    assert set(test["item"]) == set(range(53, 60))
+
+
+def test_the_end_is_read_in_the_time_zone_of_the_rows():
+    log = daily().assign(time=lambda rows: rows["time"].dt.tz_localize("Asia/Tokyo"))
+    for end in ("2020-01-06", "2020-01-05 15:00Z"):
+        assert sorted(split_in_time(log, None, 2, end=end)[1]["item"]) == [3, 4]
+    with pytest.raises(ValueError, match="has a time zone"):
+        split_in_time(daily(), end="2020-01-05 15:00Z")
