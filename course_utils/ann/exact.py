@@ -7,9 +7,10 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from course_utils.ann import kernels
+from course_utils.core.progress import progress
+from course_utils.core.validation import require_count
 
 QUERY_BLOCK = 256
 # Below these sizes a matrix product, or a second thread, costs more than it saves.
@@ -56,8 +57,7 @@ def _validate(vectors: np.ndarray, queries: np.ndarray, k: int) -> None:
     d = vectors.shape[1]
     if queries.ndim > 2 or queries.shape[-1] != d:
         raise ValueError(f"queries must have shape ({d},) or (q, {d}), got {queries.shape}")
-    if not isinstance(k, int | np.integer) or k < 1:
-        raise ValueError(f"k must be a whole number of at least 1, got {k!r}")
+    require_count(k=k)
     if queries.size // d * min(k, len(vectors)) > MAX_RESULTS:
         raise ValueError(f"more than {MAX_RESULTS:,} results: lower k, or split the queries")
 
@@ -79,7 +79,7 @@ def _search_in_threads(
     shards = [vectors[start : start + shard_rows] for start in starts]
     blocks = range(0, len(queries), QUERY_BLOCK)
     with ThreadPoolExecutor(len(shards)) as pool, _blas().limit(limits=1):
-        for first in tqdm(blocks, "Searching", delay=3, leave=False) if blocks[1:] else blocks:
+        for first in progress(blocks, "Searching") if blocks[1:] else blocks:
             block = slice(first, first + QUERY_BLOCK)
             search = functools.partial(_search_shard, queries=queries[block], k=k)
             others = pool.map(search, shards[1:])

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from course_utils.ann.exact import exact_search
+from course_utils.core.progress import progress
 from course_utils.intervals import mean_interval
 
 TIE_TOLERANCE = 1e-5
@@ -64,7 +64,7 @@ def measure_index(
     del saved
     combinations = list(itertools.product(*map(np.atleast_1d, settings.values())))
     rows = []
-    for values in tqdm(combinations, "Measuring", delay=3, leave=False):
+    for values in progress(combinations, "Measuring"):
         chosen = dict(zip(settings, values, strict=True))
         for name, value in chosen.items():
             try:

@@ -1,40 +1,33 @@
 """Matrix factorisation of ratings: fit, predict, recommend."""
 
 from dataclasses import dataclass
-from itertools import islice
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from tqdm import tqdm
 
-from course_utils.reduction.kernels import best_columns
-from course_utils.reduction.matrix import finite_numbers, indexed_ids
+from course_utils.core.ids import distinct, look_up
+from course_utils.core.progress import progress
+from course_utils.core.top_n import best_columns
+from course_utils.core.validation import (
+    finite_numbers,
+    require_columns,
+    require_count,
+    require_same_order,
+    require_whole,
+)
+from course_utils.reduction.matrix import indexed_ids
 from course_utils.reduction.training import Parameters, epochs
 
 INITIAL_SPREAD = 0.02
 CELLS_AT_ONCE = 2_000_000
 
 
-def _require_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, Integral) or value < least:
-        raise ValueError(f"{name} must be a whole number from {least}, not {value!r}")
-
-
-def _as_ids(ids: Any) -> pd.Index:
-    return pd.Index(ids if pd.api.types.is_list_like(ids) else [ids])
-
-
-def _positions(known: pd.Index, ids: Any) -> np.ndarray:
-    """Where `ids` stand among the known ones, or -1."""
-    ids = _as_ids(ids)
-    positions = known.get_indexer(ids)
-    # Otherwise 7 for "7" would quietly be served as a newcomer.
-    if len(ids) and positions.max() < 0 and isinstance(ids[0], str) != isinstance(known[0], str):
-        raise TypeError(f"{known.name} ids look like {known[:1].item()!r}, not {ids[:1].item()!r}")
-    return positions
+def _listed(ids: Any, known: pd.Index) -> Any:
+    """One id or several, as several. Where the known ids are tuples, a tuple is one id."""
+    is_one_tuple = isinstance(ids, tuple) and isinstance(known[0], tuple)
+    return [ids] if is_one_tuple or not pd.api.types.is_list_like(ids) else ids
 
 
 def _rows(parameter: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -80,7 +73,9 @@ class Factorisation:
 
         `users` and `items` have one length, or one of them is a single id.
         """
-        u, i = _positions(self.users, users), _positions(self.items, items)
+        require_same_order(users=users, items=items)
+        u = look_up(_listed(users, self.users), self.users, "users")
+        i = look_up(_listed(items, self.items), self.items, "items")
         if len(u) != len(i) and 1 not in (len(u), len(i)):
             raise ValueError(f"users and items must pair up, but there are {len(u)} and {len(i)}")
         u, i = np.broadcast_arrays(u, i)
@@ -93,7 +88,10 @@ class Factorisation:
 
     def rmse(self, interactions: pd.DataFrame) -> float:
         """The root mean squared error on a table with `user`, `item` and `rating`."""
-        truth = finite_numbers(interactions, "rating")
+        require_columns(interactions, "interactions", "user", "item")
+        if interactions.empty:
+            raise ValueError("interactions has no rows")
+        truth = finite_numbers(interactions, "interactions", "rating")
         errors = truth - self.predict(interactions["user"], interactions["item"])
         return float(np.sqrt(np.mean(errors**2)))
 
@@ -109,10 +107,9 @@ class Factorisation:
             A frame of `user`, `item` and `score`, each user's rows best first. A score is the
             predicted rating before it is cut to `rating_range`.
         """
-        _require_count("top_n", top_n, least=1)
-        ids = self.users if users is None else _as_ids(users)
-        ids = ids.unique()
-        positions = _positions(self.users, ids)
+        require_count(top_n=top_n)
+        ids = self.users if users is None else distinct(_listed(users, self.users))
+        positions = look_up(ids, self.users, "users")
         item_scores = self.item_bias
         if min_ratings > 1:
             n_ratings = np.bincount(self.rated.indices, minlength=len(self.items))
@@ -120,7 +117,7 @@ class Factorisation:
         columns = np.empty((len(ids), min(top_n, len(self.items))), np.int64)
         best = np.empty(columns.shape)
         step = CELLS_AT_ONCE // len(self.items) + 1
-        for start in tqdm(range(0, len(ids), step), "Recommending", delay=5, leave=False):
+        for start in progress(range(0, len(ids), step), "Recommending"):
             part = slice(start, start + step)
             u = positions[part]
             scores = _rows(self.p, u) @ self.q.T
@@ -153,8 +150,8 @@ def factorise(
     stars, marks out of 100 and any other scale. A seed gives the same model on any number of cores.
 
     Args:
-        interactions: A table with `user`, `item` and `rating`. Ids may be of any type. Every row
-            counts, even if its pair occurs again.
+        interactions: A table with `user`, `item` and `rating`. Every row counts, even if its
+            pair occurs again.
         k: The length of the vectors. 0 gives the baseline of biases alone.
         n_epochs: The number of passes over the ratings.
         alpha: The learning rate.
@@ -162,16 +159,16 @@ def factorise(
         seed: Draws the starting vectors and the order of the ratings.
 
     Raises:
-        ValueError: If a column is absent or has gaps, a setting is out of range, or training
-            diverges.
+        ValueError: If a column is absent, has gaps or mixes types of id, a setting is out of
+            range, or training diverges.
     """
-    _require_count("k", k, least=0)
-    _require_count("n_epochs", n_epochs, least=1)
+    require_whole(0, k=k)
+    require_count(n_epochs=n_epochs)
     if not (alpha > 0 and penalty >= 0):
         raise ValueError(f"alpha must be above 0 and penalty at least 0, not {alpha} and {penalty}")
     u, users = indexed_ids(interactions, "user")
     i, items = indexed_ids(interactions, "item")
-    ratings = finite_numbers(interactions, "rating")
+    ratings = finite_numbers(interactions, "interactions", "rating")
     mean, spread = float(ratings.mean()), float(ratings.std())
     targets = ((ratings - mean) / (spread or 1)).astype(np.float32)
 
@@ -182,7 +179,8 @@ def factorise(
     )
     passes = epochs(u, i, targets, Parameters(user_bias, item_bias, p, q), alpha, penalty, rng)
     runaway = 100 * np.abs(targets).max() + 1
-    for _ in tqdm(islice(passes, n_epochs), "Training", n_epochs, delay=5, leave=False):
+    for _ in progress(range(n_epochs), "Training"):
+        next(passes)
         if not np.abs(user_bias).max() <= runaway:  # NaN fails this test too.
             raise ValueError(
                 f"training diverged: lower alpha from {alpha}, or take logs of extreme ratings"

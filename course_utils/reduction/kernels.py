@@ -1,4 +1,4 @@
-"""The compiled loops of matrix factorisation."""
+"""The compiled loop of matrix factorisation."""
 
 import numpy as np
 from numba import njit
@@ -33,21 +33,3 @@ def descend(
             p_uf, q_if = p[u, f], q[i, f]
             p[u, f] = keep * p_uf + step * q_if
             q[i, f] = keep * q_if + step * p_uf
-
-
-@njit(cache=True, nogil=True)
-def best_columns(scores: np.ndarray, top_n: int) -> np.ndarray:
-    """Each row's `top_n` best columns, the earlier first in a tie; -1 where the rest are -inf."""
-    columns = np.empty((len(scores), top_n), np.int64)
-    best = np.empty(top_n, scores.dtype)
-    for row in range(len(scores)):
-        for place in range(top_n):
-            columns[row, place], best[place] = -1, -np.inf
-        for column in range(scores.shape[1]):
-            score, place = scores[row, column], top_n - 1
-            if score > best[place]:
-                while place > 0 and score > best[place - 1]:
-                    columns[row, place], best[place] = columns[row, place - 1], best[place - 1]
-                    place -= 1
-                columns[row, place], best[place] = column, score
-    return columns

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from course_utils.core.ids import number
+from course_utils.core.validation import finite_numbers, require_columns
+
 
 class InteractionMatrix(NamedTuple):
     """A sparse matrix with the ids of its rows and columns.
@@ -21,37 +24,17 @@ class InteractionMatrix(NamedTuple):
     items: pd.Index
 
 
-def _column(interactions: pd.DataFrame, name: str) -> pd.Series:
-    if name not in interactions:
-        raise ValueError(f"interactions has no column {name!r}, only {list(interactions)}")
+def indexed_ids(interactions: pd.DataFrame, column: str) -> tuple[np.ndarray, pd.Index]:
+    """Each row's index among the distinct ids in a column, and those ids in ascending order."""
+    require_columns(interactions, "interactions", column)
     if interactions.empty:
         raise ValueError("interactions has no rows")
-    if n_missing := interactions[name].isna().sum():
-        raise ValueError(f"{name!r} is missing in {n_missing} rows: fill them in, or drop them")
-    return interactions[name]
-
-
-def indexed_ids(interactions: pd.DataFrame, name: str) -> tuple[np.ndarray, pd.Index]:
-    """Each row's index among the distinct ids in a column, and those ids in ascending order."""
-    indices, ids = pd.factorize(_column(interactions, name), sort=True)
-    if isinstance(ids, pd.CategoricalIndex):
-        ids = ids.astype(ids.categories.dtype)
-    return indices.astype(np.int32), ids.rename(name)
-
-
-def finite_numbers(interactions: pd.DataFrame, name: str) -> np.ndarray:
-    """A column as floats."""
-    column = _column(interactions, name)
-    if not pd.api.types.is_numeric_dtype(column):
-        raise ValueError(f"{name!r} must hold numbers, not {column.dtype}")
-    numbers = column.to_numpy(float)
-    if not np.isfinite(numbers).all():
-        raise ValueError(f"{name!r} must hold finite numbers")
-    return numbers
+    indices, ids = number(interactions[column], f"interactions[{column!r}]")
+    return indices.astype(np.int32), ids.rename(column)
 
 
 def interaction_matrix(interactions: pd.DataFrame, values: str | None = None) -> InteractionMatrix:
-    """The users-by-items matrix of a table with `user` and `item`, whose ids may be of any type.
+    """The users-by-items matrix of a table with `user` and `item`.
 
     Args:
         interactions: The table, in any order.
@@ -59,7 +42,7 @@ def interaction_matrix(interactions: pd.DataFrame, values: str | None = None) ->
             more than once gets its mean. By default a cell is 1 if the pair occurs at all.
 
     Raises:
-        ValueError: If the table is empty, or a column is absent or has gaps.
+        ValueError: If the table is empty, or a column is absent, has gaps or mixes types of id.
     """
     rows, users = indexed_ids(interactions, "user")
     columns, items = indexed_ids(interactions, "item")
@@ -71,5 +54,7 @@ def interaction_matrix(interactions: pd.DataFrame, values: str | None = None) ->
     if values is None:
         matrix.data[:] = 1
     else:
-        matrix.data = summed(finite_numbers(interactions, values)).data / matrix.data
+        matrix.data = (
+            summed(finite_numbers(interactions, "interactions", values)).data / matrix.data
+        )
     return InteractionMatrix(matrix, users, items)

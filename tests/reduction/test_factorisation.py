@@ -119,7 +119,7 @@ def test_bad_settings_are_refused(ratings, settings, cause):
 
 
 def test_bad_queries_are_refused(model):
-    with pytest.raises(TypeError, match="item ids look like 0, not '20'"):
+    with pytest.raises(TypeError, match="items: the ids are like 0, not '20'"):
         model.predict("u03", "20")
     with pytest.raises(ValueError, match="must pair up"):
         model.predict(["u01", "u02"], [0, 10, 20])

@@ -32,7 +32,7 @@ def test_values_agree_with_a_pivot_table(log):
     [
         (lambda log: log[:0], "no rows"),
         (lambda log: log.drop(columns="item"), "no column 'item'"),
-        (lambda log: log.assign(user=[1, None]), "'user' is missing in 1 rows"),
+        (lambda log: log.assign(user=[1, None]), "missing values in its column 'user'"),
         (lambda log: log.assign(rating=["4", "5"]), "must hold numbers"),
         (lambda log: log.assign(rating=[1, np.inf]), "finite"),
     ],
