@@ -4,9 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from numbers import Real
 
-from tqdm import tqdm
-
-QUIET_SECONDS = 3
+from course_utils.core.progress import progress
 
 
 class Budget:
@@ -28,8 +26,8 @@ class Budget:
 
     def steps[Step](self, steps: Sequence[Step], label: str) -> Iterator[Step]:
         """The first of `steps`, and the others while time remains, with progress if it is slow."""
-        with tqdm(steps, label, delay=QUIET_SECONDS, leave=False) as progress:
-            for step in progress:
+        with progress(steps, label) as bar:
+            for step in bar:
                 yield step
                 if self.spent():
                     return

@@ -74,6 +74,8 @@ def _build(graph: Graph, rules: Rules) -> tuple[Solver, list, LinearExpr]:
     for edge, weight in enumerate(weights):
         if not rules.disjoint:
             solver.Add(rows[TRAIN][edge] + rows[TEST][edge] == weight)
+            if weight > 1:  # A pair on both sides would be tested after it was learned.
+                solver.Add(rows[TEST][edge] == weight * solver.BoolVar(""))
         for side in (TRAIN, TEST):
             for node in (graph.users[edge], graph.items[edge]):
                 solver.Add(rows[side][edge] <= weight * members[side][node])

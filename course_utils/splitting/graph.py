@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from course_utils.core.ids import number_unsorted
+from course_utils.core.validation import require_columns
+
 TRAIN, TEST, DROPPED = 0, 1, 2
 MAX_ROWS = 100_000_000
 
@@ -56,8 +59,7 @@ class Graph:
 
 
 def build_graph(interactions: pd.DataFrame, with_categories: bool) -> Graph:
-    if not isinstance(interactions, pd.DataFrame):
-        raise TypeError(f"interactions must be a DataFrame, not {type(interactions).__name__}")
+    require_columns(interactions, "interactions", "user", "item")
     if not 0 < len(interactions) <= MAX_ROWS:
         raise ValueError(f"interactions must have 1 to {MAX_ROWS:,} rows: {len(interactions):,}")
     row_users, row_items = _ids(interactions, "user"), _ids(interactions, "item")
@@ -88,25 +90,20 @@ def build_graph(interactions: pd.DataFrame, with_categories: bool) -> Graph:
     )
 
 
-def _column(interactions: pd.DataFrame, name: str) -> pd.Series:
-    columns = list(interactions.columns)
-    if columns.count(name) != 1:
-        raise ValueError(f"interactions needs one column named {name!r}, and has {columns}")
-    return interactions[name]
-
-
-def _ids(interactions: pd.DataFrame, name: str) -> np.ndarray:
-    codes = pd.factorize(_column(interactions, name))[0].astype(np.int32)
-    if missing := np.count_nonzero(codes < 0):
-        raise ValueError(f"the column {name!r} has no id in {missing:,} of its rows")
-    return codes
+def _ids(interactions: pd.DataFrame, column: str) -> np.ndarray:
+    return number_unsorted(interactions[column], f"interactions[{column!r}]")[0].astype(np.int32)
 
 
 def _item_groups(interactions: pd.DataFrame, row_items: np.ndarray) -> tuple[np.ndarray, list]:
-    codes, categories = pd.factorize(_column(interactions, "category"))
+    require_columns(interactions.head(0), "interactions", "category")  # it may have gaps
+    filled = interactions["category"].notna().to_numpy()
+    codes, categories = number_unsorted(
+        interactions["category"][filled], "interactions['category']"
+    )
     if categories.empty:
         raise ValueError("min_items_per_category needs categories, and that column is empty")
-    row_groups = np.where(codes < 0, len(categories), codes) + 1
+    row_groups = np.full(len(filled), len(categories) + 1)
+    row_groups[filled] = codes + 1
     groups = np.empty(row_items.max() + 1, np.int32)
     groups[row_items] = row_groups
     if (clashes := np.flatnonzero(groups[row_items] != row_groups)).size:

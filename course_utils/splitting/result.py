@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from course_utils.core.ids import distinct, is_among
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Split:
@@ -36,7 +38,7 @@ class Split:
     def n_shared(self) -> int:
         """The number of users and items that appear in both train and test."""
         return sum(
-            int(self.test[column].drop_duplicates().isin(self.train[column]).sum())
+            int(is_among(distinct(self.test[column]), self.train[column], column).sum())
             for column in ("user", "item")
         )
 
@@ -89,6 +91,6 @@ def _counts(part: pd.DataFrame, other: pd.DataFrame) -> dict[str, float]:
         "rows": len(part),
         "users": len(users),
         "items": len(items),
-        "own_users": 1 - users.isin(other["user"]).mean(),
-        "own_items": 1 - items.isin(other["item"]).mean(),
+        "own_users": 1 - pd.Series(is_among(users, other["user"], "user")).mean(),
+        "own_items": 1 - pd.Series(is_among(items, other["item"], "item")).mean(),
     }

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import ceil, floor
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 
+from course_utils.core.validation import require_whole
 from course_utils.splitting.graph import TEST, TRAIN, Graph
 
 MINIMUMS = ("min_users", "min_rows", "min_items_per_category")
@@ -32,10 +33,7 @@ class Rules:
             raise ValueError(
                 f"test_share must be (low, high) with 0 <= low <= high <= 1, not {share!r}"
             )
-        for name in MINIMUMS:
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or value < 0:
-                raise ValueError(f"{name} must be a whole number, 0 or more, not {value!r}")
+        require_whole(0, **{name: getattr(self, name) for name in MINIMUMS})
 
     @cached_property
     def window(self) -> tuple[Fraction, Fraction]:

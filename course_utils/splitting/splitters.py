@@ -1,10 +1,9 @@
 """The two splitters: a heuristic first, then a proof where the graph is small, then an audit."""
 
-from numbers import Integral
-
 import numpy as np
 import pandas as pd
 
+from course_utils.core.validation import require_whole
 from course_utils.splitting import exact
 from course_utils.splitting.budget import Budget
 from course_utils.splitting.graph import DROPPED, TEST, TRAIN, Graph, build_graph
@@ -31,8 +30,8 @@ def disjoint_split(
     Up to 250 distinct pairs of user and item are solved exactly, and more by a heuristic.
 
     Args:
-        interactions: A frame with `user`, `item` and, for the minimum on items, `category`. Ids
-            may be of any type. Repeated pairs and other columns are kept.
+        interactions: A frame with `user`, `item` and, for the minimum on items, `category`.
+            Repeated pairs and other columns are kept.
         test_share: The lowest and highest test / (train + test), in rows, both allowed.
         min_users: The fewest distinct users in each set.
         min_rows: The fewest rows in each set.
@@ -47,7 +46,8 @@ def disjoint_split(
 
     Raises:
         SplitError: If no split meets the rules, or none was found. It names the rule.
-        ValueError: If a column or an id is missing, or an argument is out of range.
+        ValueError: If a column or an id is missing, a column mixes types of id, or an argument
+            is out of range.
     """
     rules = Rules(True, test_share, min_users, min_rows, min_items_per_category)
     return _split(interactions, rules, seed, time_limit)
@@ -65,16 +65,16 @@ def soft_split(
     """Split every row, so that as few users and items as possible appear in both sets.
 
     The arguments and errors are those of `disjoint_split`. The result's `dropped` is empty, and
-    its `n_shared` is what was minimised. On dense data the few shared users and items can be
-    the busiest, so that most test rows are not new: `disjoint_split` is the strict test.
+    its `n_shared` is what was minimised. The rows of a repeated pair stay on one side. On dense
+    data the few shared users and items can be the busiest, so that most test rows are not new:
+    `disjoint_split` is the strict test.
     """
     rules = Rules(False, test_share, min_users, min_rows, min_items_per_category)
     return _split(interactions, rules, seed, time_limit)
 
 
 def _split(interactions: pd.DataFrame, rules: Rules, seed: int, time_limit: float) -> Split:
-    if not isinstance(seed, Integral) or seed < 0:
-        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
+    require_whole(0, seed=seed)
     # Importing compiles. A reader who only wants `Split` is spared that, and so is the time limit.
     from course_utils.splitting.heuristic import disjoint_heuristic, soft_heuristic
 
@@ -85,7 +85,8 @@ def _split(interactions: pd.DataFrame, rules: Rules, seed: int, time_limit: floa
     budget.reserve_for_finishing()
     placed, optimal = _settle(graph, rules, heuristic(graph, rules, seed, budget), budget)
     labels = _label_rows(graph, placed)
-    return Split(*(interactions[labels == part] for part in (TRAIN, TEST, DROPPED)), optimal)
+    train, test, dropped = (interactions[labels == part] for part in (TRAIN, TEST, DROPPED))
+    return Split(train, test, dropped, optimal)
 
 
 def _settle(
@@ -117,7 +118,7 @@ def _settle(
 
 
 def _label_rows(graph: Graph, placed: np.ndarray) -> np.ndarray:
-    """Each row's part. A repeated pair that is divided fills train, then test, in row order."""
+    """Each row's part. Of a repeated pair that is partly dropped, the first rows are kept."""
     edges = graph.edge_of_row
     whole = placed == graph.weights
     labels = np.select(list(whole), [TRAIN, TEST], DROPPED).astype(np.int8)[edges]

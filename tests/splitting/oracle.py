@@ -56,8 +56,10 @@ def brute_force(table, disjoint, test_share, min_users, min_rows, min_items_per_
     kept = rows.sum(axis=0)
     low, high = (Fraction(str(end)) for end in test_share)
     n_shared = users.all(axis=0).sum(axis=1) + items.all(axis=0).sum(axis=1)
+    pairs = sets @ pd.get_dummies(table.groupby(["user", "item"]).ngroup()).to_numpy(int) > 0
     feasible = (
         (kept > 0)
+        & ~pairs.all(axis=0).any(axis=1)
         & (rows[1] * low.denominator >= kept * low.numerator)
         & (rows[1] * high.denominator <= kept * high.numerator)
         & (rows >= min_rows).all(axis=0)

@@ -35,12 +35,11 @@ def clock(monkeypatch):
     [
         lambda ids: ids.map("{:03}".format),
         lambda ids: pd.Categorical(ids, categories=range(-5, 200)),
-        lambda ids: ids.map(lambda n: str(n // 2) if n % 2 else n // 2),
         lambda ids: ids.map(lambda n: (n, "a")),
         lambda ids: ids + 2**62,
         lambda ids: ids.astype("Int64"),
     ],
-    ids=["text", "categorical", "7 and '7'", "tuples", "huge", "nullable"],
+    ids=["text", "categorical", "tuples", "huge", "nullable"],
 )
 def test_the_type_of_the_ids_changes_nothing(relabel):
     table = skewed(900, 60, 90)
@@ -63,6 +62,16 @@ def test_repeats_other_columns_and_a_repeated_index_are_kept():
 def test_a_large_soft_split_keeps_the_repeats_of_a_pair_together():
     split = soft_split(skewed(2000, 40, 50))
     assert split.train.merge(split.test, on=["user", "item"]).empty
+
+
+@pytest.mark.parametrize("copies", [2, 3])
+def test_a_small_soft_split_keeps_them_together_too(copies):
+    pairs = pd.DataFrame({"user": [0, 0, 1, 1, 2], "item": [0, 1, 1, 2, 2]})
+    table = pd.concat([pairs] * copies, ignore_index=True)
+    split = soft_split(table, test_share=(0.2, 0.4))
+    assert split.optimal and split.train.merge(split.test).empty
+    with pytest.raises(SplitError, match="test_share.* is impossible"):
+        soft_split(table, test_share=(0.25, 0.35))
 
 
 def test_rows_are_trimmed_when_no_choice_of_sides_gives_the_share():
@@ -155,9 +164,13 @@ def test_items_without_a_category_count_for_none():
 @pytest.mark.parametrize(
     ("change", "arguments", "message"),
     [
-        (lambda t: t.drop(columns="user"), {}, "one column named 'user'"),
+        (lambda t: t.drop(columns="user"), {}, "no column 'user'"),
         (lambda t: t.head(0), {}, "must have 1 to"),
-        (lambda t: t.assign(item=t["item"].where(t.index != 3)), {}, "'item' has no id in 1 of"),
+        (
+            lambda t: t.assign(item=t["item"].where(t.index != 3)),
+            {},
+            "missing values in its column 'item'",
+        ),
         (lambda t: t.drop(columns="category"), {"min_items_per_category": 1}, "'category'"),
         (lambda t: t.assign(category=None), {"min_items_per_category": 1}, "is empty"),
         (lambda t: t.assign(category=t.index % 2), {"min_items_per_category": 1}, "disagree"),
