@@ -131,7 +131,7 @@ tied = ratings.duplicated(["user", "time"], keep=False).mean()
 print(f"{tied:.0%} of the ratings share their second with another by the same user.")
 
 # %% [markdown]
-# The true order of those ratings is lost. If we left them sorted by film id, a model could learn that id 261 follows id 260, and be praised for it. So the toolkit's `assign_sessions` puts equal times in a random order, fixed by a seed. We will measure later what that avoids.
+# The true order of those ratings is lost. If we left them sorted by film id, a model could learn that id 261 follows id 260, and be praised for it. The toolkit's `assign_sessions` keeps equal times in the order of the rows, unless it is given a `seed`. We give one, which puts them in a random order. We will measure later what that avoids.
 #
 # Some people rate hundreds of films in a sitting, so we also cut sessions into pieces of at most 20 events. 30Music needs neither step: it comes with its sessions.
 
@@ -229,12 +229,13 @@ def hold_out_last_session(sessions):
 check(hold_out_last_session)
 
 # %% [markdown]
-# The toolkit does the same on the table. We use it twice. The second split, within the training sessions, gives a **validation set**: a rehearsal of the test, on which we can try settings without wearing the real test out.
+# The toolkit does the same on the table, where `only_session="test"` holds out even a user's only session. We use it twice. The second split, within the training sessions, gives a **validation set**: a rehearsal of the test, on which we can try settings without wearing the real test out.
 
 # %%
-train_table, test_table = seq.split_last_session(sessions)
+train_table, test_table = seq.split_last_session(sessions, only_session="test")
 train, test = list(train_table["sequence"]), list(test_table["sequence"])
-early, validation = (list(t["sequence"]) for t in seq.split_last_session(train_table))
+for_tuning = seq.split_last_session(train_table, only_session="test")
+early, validation = (list(table["sequence"]) for table in for_tuning)
 
 print(f"{len(train):,} training sessions and {len(test):,} test sessions.")
 print(f"For tuning: {len(early):,} to learn from and {len(validation):,} to validate.")
@@ -418,7 +419,7 @@ plt.show()
 # Our cut at 20 events was itself a limit. Here is what happens without it.
 
 # %%
-whole = seq.keep_popular(seq.assign_sessions(ratings, pause="30min"), n_items=1000)
+whole = seq.keep_popular(seq.assign_sessions(ratings, "30min", seed=0), n_items=1000)
 try:
     seq.mine(seq.group_sessions(whole)["sequence"], min_count=3)
 except seq.TooManyPatterns as error:
@@ -898,7 +899,7 @@ tie_scores = {}
 for label, seed in {"random order": 0, "order of film id": None}.items():
     cut = seq.assign_sessions(by_film_id, max_events=20, seed=seed)
     cut = seq.group_sessions(seq.keep_popular(cut, n_items=1000))
-    past, future = seq.split_last_session(cut)
+    past, future = seq.split_last_session(cut, only_session="test")
     chain = seq.MarkovChain().fit(past["sequence"])
     mrr = seq.evaluate(chain, future["sequence"], top_n=20)["mrr"]
     tie_scores[label] = mrr.set_axis(future["user"].iloc[mrr.index])

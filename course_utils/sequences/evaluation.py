@@ -6,9 +6,11 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
-from course_utils.sequences._inputs import Sequences, as_lists, require_count
+from course_utils.core.ids import require_like
+from course_utils.core.progress import progress
+from course_utils.core.validation import require_count
+from course_utils.sequences._inputs import Sequences, as_lists, encode
 from course_utils.sequences.recommenders import Lists, Recommender
 
 LookAhead = int | Literal["all"]
@@ -84,11 +86,13 @@ def evaluate_list_lengths(
     if not cuts:
         raise ValueError(f"no sequence is longer than {abs(given_k)}, so none can be evaluated")
 
+    known = encode(rows).items
     scores = np.empty((len(top_ns), len(cuts), len(_METRICS)))
     ahead = max(map(len, rows)) if look_ahead == "all" else look_ahead
-    for start in tqdm(range(0, len(cuts), _BATCH), "Evaluating", delay=5, leave=False):
+    for start in progress(range(0, len(cuts), _BATCH), "Evaluating"):
         batch = cuts[start : start + _BATCH]
         lists = recommender.recommend_many([rows[n][:cut] for n, cut in batch], max(top_ns))
+        require_like({items[0] for items in lists if len(items)}, known, "the recommended items")
         truths = [set(rows[n][cut : cut + ahead]) for n, cut in batch]
         scores[:, start : start + _BATCH] = _score(truths, lists, np.array(top_ns))
 

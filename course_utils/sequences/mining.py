@@ -4,13 +4,8 @@ import math
 
 from tqdm import tqdm
 
-from course_utils.sequences._inputs import (
-    Encoded,
-    Sequences,
-    encode,
-    require_count,
-    require_optional_count,
-)
+from course_utils.core.validation import require_count, require_optional_count
+from course_utils.sequences._inputs import Encoded, Sequences, encode
 from course_utils.sequences._search import ArenaFull, Search
 from course_utils.sequences.patterns import Patterns
 
@@ -39,7 +34,7 @@ def mine(
     Ctrl-C interrupts a long run.
 
     Args:
-        sequences: Lists of hashable items, with at most 50 million events in all.
+        sequences: Lists of item ids, with at most 50 million events in all.
         min_count: The least support. Give this or `min_share`.
         min_share: The least support as a share of the sequences, rounded up.
         max_gap: How many positions apart a pattern's neighbouring items may lie. As in SPMF,

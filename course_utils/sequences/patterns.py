@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils.core.ids import require_like
 from course_utils.sequences._inputs import Item, Pattern
 
 
@@ -76,8 +77,10 @@ class Patterns(Mapping[Pattern, int]):
     def extensions(self, pattern: Pattern) -> dict[Item, int]:
         """Each item that makes a frequent pattern after `pattern`, with that pattern's support."""
         node = self._find(pattern)
-        children = {} if node is None else self._children(node)
-        return {item: int(self._supports[child]) for item, child in children.items()}
+        if node is None:
+            require_like(pattern, self._items, "pattern")
+            return {}
+        return {item: int(self._supports[child]) for item, child in self._children(node).items()}
 
     def _tuples(self) -> list[Pattern]:
         return self._spell((), lambda item: (item,))

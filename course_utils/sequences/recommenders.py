@@ -8,15 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from course_utils.sequences._inputs import (
-    Encoded,
-    Item,
-    Pattern,
-    Sequences,
-    as_lists,
-    encode_ascending,
-    require_count,
-)
+from course_utils.core.ids import require_like
+from course_utils.core.top_n import best_entries
+from course_utils.core.validation import require_count
+from course_utils.sequences._inputs import Encoded, Item, Pattern, Sequences, as_lists, encode
 from course_utils.sequences.mining import MAX_PATTERNS, mine_encoded
 
 Lists = list[list[Item]]
@@ -49,7 +44,7 @@ class _Model(Recommender):
     _fitted = False
 
     def fit(self, sequences: Sequences) -> Self:
-        data = encode_ascending(sequences)
+        data = encode(sequences, ascending=True)
         if not data.items:
             raise ValueError("there is nothing to learn from: the sequences hold no events")
         self._fitted = False
@@ -60,13 +55,15 @@ class _Model(Recommender):
         return self
 
     def recommend_many(self, profiles: Sequences, top_n: int = 10) -> Lists:
-        self._require_ready(top_n)
-        return self._recommend(as_lists(profiles), top_n)
+        return self._recommend(self._checked(profiles, top_n), top_n)
 
-    def _require_ready(self, top_n: int) -> None:
+    def _checked(self, profiles: Sequences, top_n: int) -> Lists:
         if not self._fitted:
             raise RuntimeError(f"call fit(sequences) on this {type(self).__name__} first")
         require_count(top_n=top_n)
+        rows = as_lists(profiles)
+        require_like(set().union(*rows).difference(self._code_of), self._items, "the profiles")
+        return rows
 
     def _decode(self, codes: np.ndarray) -> list[Item]:
         return [self._items[code] for code in codes.tolist()]
@@ -118,8 +115,7 @@ class PatternRecommender(_Model):
 
     def explain(self, profile: Sequence[Item], top_n: int = 10) -> list[Rule]:
         """The rule behind each item of `recommend(profile, top_n)`, in the same order."""
-        self._require_ready(top_n)
-        return self._matching_rules(as_lists([profile])[0])[:top_n]
+        return self._matching_rules(self._checked([profile], top_n)[0])[:top_n]
 
     def _recommend(self, profiles: Lists, top_n: int) -> Lists:
         return [[rule.item for rule in self._matching_rules(p)[:top_n]] for p in profiles]
@@ -215,9 +211,9 @@ class SessionKNN(_Model):
         for start in range(0, len(profiles), batch):
             rows = [self._weights(profile) for profile in profiles[start : start + batch]]
             # The profile's own norm would scale all its scores alike, so it is left out.
-            likeness = _stack(rows, len(self._items)) @ self._unit_columns
+            likeness = _product(rows, self._unit_columns)
             nearest = [_best_in_row(likeness, row, self.k) for row in range(len(rows))]
-            scores = _stack(nearest, self._sessions.shape[0]) @ self._sessions
+            scores = _product(nearest, self._sessions)
             lists += [self._decode(_best_in_row(scores, row, top_n)[0]) for row in range(len(rows))]
         return lists
 
@@ -230,23 +226,19 @@ class SessionKNN(_Model):
         return np.fromiter(ages, np.int32), self.decay ** np.fromiter(ages.values(), float)
 
 
-def _stack(rows: list[tuple[np.ndarray, np.ndarray]], n_columns: int) -> csr_array:
-    """A sparse matrix from each row's columns and values."""
+def _product(rows: list[tuple[np.ndarray, np.ndarray]], matrix: csr_array) -> csr_array:
+    """Sparse `rows`, each as its columns and values, times `matrix`, with ascending columns."""
     columns, values = zip(*rows, strict=True)
     ends = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-    return csr_array(
-        (np.concatenate(values), np.concatenate(columns), ends), (len(rows), n_columns)
-    )
+    shape = len(rows), matrix.shape[0]
+    stacked = csr_array((np.concatenate(values), np.concatenate(columns), ends), shape)
+    return (stacked @ matrix).tocsc().tocsr()  # There and back sorts faster than `sort_indices`.
 
 
 def _best_in_row(matrix: csr_array, row: int, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """The columns and values of a row's `n` largest entries, with ties by ascending column."""
+    """The columns and values of a row's `n` largest entries, with ties to the earlier one."""
     span = slice(matrix.indptr[row], matrix.indptr[row + 1])
     columns, values = matrix.indices[span], matrix.data[span]
     # Sums that differ only by rounding are ties. Single precision hides that at any magnitude.
-    keys = -values.astype(np.float32)
-    if len(keys) > n:
-        contenders = np.flatnonzero(keys <= np.partition(keys, n - 1)[n - 1])
-        columns, values, keys = columns[contenders], values[contenders], keys[contenders]
-    best = np.lexsort((columns, keys))[:n]
+    best = best_entries(values.astype(np.float32), int(min(n, matrix.shape[1])))
     return columns[best], values[best]

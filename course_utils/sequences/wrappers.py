@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from course_utils.sequences._inputs import Sequences, as_lists, require_count
+from course_utils.core.validation import require_count
+from course_utils.sequences._inputs import Sequences, as_lists
 from course_utils.sequences.recommenders import Lists, Recommender
 
 

@@ -91,7 +91,8 @@ slip_in(
 @ready_made("hold_out_last_session")
 def split_by_the_toolkit(sessions):
     table = pd.DataFrame(sessions, columns=["user", "start", "sequence"])
-    return [list(part["sequence"]) for part in toolkit.split_last_session(table)]
+    parts = toolkit.split_last_session(table, only_session="test")
+    return [list(part["sequence"]) for part in parts]
 
 
 @right("support")

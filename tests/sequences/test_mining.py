@@ -62,8 +62,8 @@ def test_a_share_is_rounded_up(share, n, count):
     assert mine([[1]] * n, min_share=share).min_count == count
 
 
-def test_items_may_be_anything_hashable_and_rows_any_iterable():
-    row = ["7", 7, (1, 2), None, -1]
+def test_items_need_no_order_and_rows_may_be_any_iterable():
+    row = [(7,), ("7",), (1, 2), (None,), ()]
     patterns = mine(iter([row, tuple(row), iter(row), pd.Series(row)]), 4)
     assert len(patterns) == 31
     assert patterns[tuple(row)] == 4

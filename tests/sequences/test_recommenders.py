@@ -58,7 +58,7 @@ class TestEveryRecommender:
             make().recommend(["a"])
         with pytest.raises(ValueError, match="no events"):
             make().fit([[]])
-        with pytest.raises(TypeError, match="comparable"):
+        with pytest.raises(ValueError, match="mixes types"):
             make().fit([[1, "a"]])
         with pytest.raises(ValueError, match="top_n"):
             make().fit(TRAIN).recommend(["a"], 0)
