@@ -12,11 +12,11 @@ from typing import Any
 from course_utils.exercises import get_chapter, get_exercise
 from course_utils.grading.reporting.feedback import zipped
 from course_utils.grading.reporting.names import RESULTS_FILE
-from course_utils.grading.reporting.text import write_table
 from course_utils.publishing.addresses import Addresses
 from course_utils.publishing.learner import notebook_text
 from course_utils.publishing.pages import pages
 from course_utils.solutions._source import solution_source
+from course_utils.text import write_table
 from course_utils.writing import Rewrite
 
 DOWNLOAD, ROSTER = "generated_submissions.zip", "generated_roster.csv"

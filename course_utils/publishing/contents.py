@@ -22,11 +22,11 @@ _PROJECT_FILES = (
     "LICENSE",
 )
 _STATIC_FILES = ("book/_static/mathjax/LICENSE",)
-_TEMPLATES = ("feedback.html", "feedback.txt", "page.html", "report.html")
+_TEMPLATES = ("feedback.html", "feedback.txt", "page.html", "recommend.html", "report.html")
 _PACKAGE_DATA = (
     "py.typed",
     "colab-versions.txt",
-    *(f"grading/reporting/templates/{name}" for name in _TEMPLATES),
+    *(f"templates/{name}" for name in _TEMPLATES),
 )
 _MODULE = re.compile(rf"\b{PACKAGE.name}(?:\.\w+)*")
 _IMAGE = re.compile(

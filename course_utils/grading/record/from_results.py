@@ -17,11 +17,11 @@ from course_utils.grading.reporting.names import (
     LMS_FILES,
     RESULTS_FILE,
 )
-from course_utils.grading.reporting.text import without_apostrophes
 from course_utils.grading.roster import Roster, as_number, read_roster
 from course_utils.grading.scoring import CriterionMark, Outcome
 from course_utils.grading.settings import SETTINGS_FILE, Settings, read_settings
 from course_utils.grading.students import Lms, Student
+from course_utils.text import without_apostrophes
 
 #: In place of the digest of an answer, which `results.json` lacks.
 _UNKNOWN = "unknown"

@@ -13,8 +13,8 @@ from pathlib import PurePath
 from course_utils.exercises import get_chapter
 from course_utils.grading.entries import Entry
 from course_utils.grading.record.term import Assignment
-from course_utils.grading.reporting.text import render
 from course_utils.grading.students import Lms
+from course_utils.text import render
 
 _A4_INCHES = (8.27, 11.69)
 _PDF_COLUMNS, _PDF_LINES = 88, 62

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from course_utils.exercises import get_chapter
 from course_utils.grading.entries import Entry
 from course_utils.grading.record.term import Assignment
-from course_utils.grading.reporting.text import Verbatim
 from course_utils.grading.roster import Roster, as_maximum, as_number
 from course_utils.grading.settings import rounded
 from course_utils.grading.students import Lms
+from course_utils.text import Verbatim
 
 Row = list[object]
 _CANVAS_COLUMNS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")

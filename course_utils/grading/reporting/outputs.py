@@ -11,7 +11,7 @@ from course_utils.grading.entries import Entry
 from course_utils.grading.record.term import Term
 from course_utils.grading.reporting import feedback, imports, names
 from course_utils.grading.reporting.summary import Summary
-from course_utils.grading.reporting.text import render, write_table
+from course_utils.text import render, write_table
 from course_utils.writing import Rewrite
 
 

@@ -1,4 +1,4 @@
-"""Keep what students wrote as text: in pages and in spreadsheets."""
+"""Keep what people wrote as text: in pages and in spreadsheets."""
 
 import csv
 import re
@@ -33,9 +33,13 @@ def write_table(path: Path, rows: Iterable[Iterable[object]], encoding: str = "u
     """Write a CSV file in which a spreadsheet will find no formula that a student wrote."""
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file).writerows(
-            [re.sub(_CELL + _FORMULA, r"\1'", cell) if type(cell) is str else cell for cell in row]
-            for row in rows
+            [as_text(cell) if type(cell) is str else cell for cell in row] for row in rows
         )
+
+
+def as_text(cell: str) -> str:
+    """The cell, with an apostrophe before anything that a spreadsheet would take for a formula."""
+    return re.sub(_CELL + _FORMULA, r"\1'", cell)
 
 
 def without_apostrophes(cell: str) -> str:
