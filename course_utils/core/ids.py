@@ -16,8 +16,14 @@ import pandas as pd
 FEW = 32
 
 
+class IdKindError(TypeError, ValueError):
+    """Ids of one kind were compared with ids of another."""
+
+
 def distinct(ids: Any) -> pd.Index:
     """Each id once, in order of appearance, in a plain (never categorical) index."""
+    if isinstance(ids, list) and len(ids) == 1 and isinstance(ids[0], int | str | np.integer):
+        return pd.Index(ids)  # The usual request to a model, for which the rest is slow.
     return _plain(pd.Index(_as_column(ids)).unique())
 
 
@@ -69,7 +75,7 @@ def require_like(ids: Any, known: pd.Index | Sequence[Any], name: str) -> None:
     like = _examples(distinct(known[:1]))[0]
     for given in _examples(_factorize(ids, name)[1]):
         if _kind(given) is not _kind(like):
-            raise TypeError(f"{name}: the ids are like {like!r}, not {given!r}")
+            raise IdKindError(f"{name}: the ids are like {like!r}, not {given!r}")
 
 
 def _are_few_and_plain(ids: Any, known: pd.Index) -> bool:

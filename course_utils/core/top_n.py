@@ -10,38 +10,48 @@ BLOCK = 64
 @njit(cache=True, nogil=True)
 def best_entries(scores: np.ndarray, top_n: int) -> np.ndarray:
     """The indexes of the `top_n` highest scores, best first. NaN and -inf are never among them."""
-    kept = np.empty(min(2 * top_n + BLOCK, len(scores)), np.int64)
-    n_kept, threshold = 0, scores.dtype.type(-np.inf)
-    for start in range(0, len(scores), BLOCK):
-        block = scores[start : start + BLOCK]
-        n_above = 0
+    size = min(top_n, len(scores))
+    # A heap with the worst of those kept at its root. An empty slot is worse than any entry.
+    values, entries = np.empty(size, scores.dtype), np.empty(size, np.int64)
+    for slot in range(size):
+        values[slot], entries[slot] = -np.inf, -1
+    n_found = 0
+    for start in range(0, len(scores) if size else 0, BLOCK):
+        block, threshold, n_above = scores[start : start + BLOCK], values[0], 0
         for offset in range(len(block)):
             n_above += block[offset] > threshold
-        if not n_above:
-            continue
-        for offset in range(len(block)):
-            kept[n_kept] = start + offset
-            n_kept += block[offset] > threshold
-        if n_kept >= 2 * top_n:
-            threshold = np.partition(scores[kept[:n_kept]], n_kept - top_n)[n_kept - top_n]
-            n_kept = _keep_best(scores, kept[:n_kept], threshold, top_n)
-    kept = kept[:n_kept]
-    return kept[np.argsort(-scores[kept], kind="mergesort")[:top_n]]
+        for offset in range(len(block) if n_above else 0):
+            if block[offset] > values[0]:
+                _replace_worst(values, entries, size, block[offset], start + offset)
+                n_found += 1
+    for last in range(size - 1, 0, -1):
+        worst = entries[0]
+        _replace_worst(values, entries, last, values[last], entries[last])
+        entries[last] = worst
+    return entries[:n_found]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _replace_worst(
+    values: np.ndarray, entries: np.ndarray, size: int, value: float, entry: int
+) -> None:
+    """Put an entry at the root of a heap of that `size`, and let it sink to its place."""
+    slot = 0
+    while 2 * slot + 1 < size:
+        child = 2 * slot + 1
+        other = min(child + 1, size - 1)
+        if _is_worse(values[other], entries[other], values[child], entries[child]):
+            child = other
+        if _is_worse(value, entry, values[child], entries[child]):
+            break
+        values[slot], entries[slot] = values[child], entries[child]
+        slot = child
+    values[slot], entries[slot] = value, entry
 
 
 @njit(cache=True, nogil=True)
-def _keep_best(scores: np.ndarray, kept: np.ndarray, threshold: float, top_n: int) -> int:
-    """Move to the front, in their order, the `top_n` entries that reach the threshold first."""
-    n_ties = top_n
-    for entry in kept:
-        n_ties -= scores[entry] > threshold
-    n_kept = 0
-    for entry in kept:
-        is_tie = scores[entry] == threshold and n_ties > 0
-        if is_tie or scores[entry] > threshold:
-            kept[n_kept] = entry
-            n_kept, n_ties = n_kept + 1, n_ties - is_tie
-    return n_kept
+def _is_worse(value: float, entry: int, other_value: float, other_entry: int) -> bool:
+    return (value < other_value) | ((value == other_value) & (entry > other_entry))
 
 
 @njit(cache=True, nogil=True)
