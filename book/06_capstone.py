@@ -547,28 +547,27 @@ assert leaky["MAP on the test week"] < 0.8 * replayed["MAP on the test week"]
 # %% [markdown]
 # The shortcut looks nearly perfect in training, and is much worse in use. Its features contain the answer: "last bought under seven days ago" *is* the label. This is **leakage**, and a score that is too good is its usual sign.
 #
-# `model` was trained properly, on replayed weeks. What did it learn to use?
+# `model` was trained properly, on replayed weeks. It also differs from our ranker by hand in its loss, **LambdaRank**, which cares most about mistakes at the top of a list. What did it learn to use?
 
-# %% alt="Bars of feature importance. The longest are all counts of the household's own purchases."
+# %% alt="Bars of feature importance. The two longest come from the household's decayed repeats."
 ax = model.ranker.importance().head(10)[::-1].plot.barh(figsize=(7, 3.2))
 ax.set(xlabel="share of the reduction in training error", ylabel="feature")
 plt.show()
 
 # %% active="py"
 own_counts = {"in_many_visits", "in_last_visits", "share_of_visits", "repeats_score"}
-own_counts |= {"times_off_peak", "in_visits_off_peak", "repeats_rank"}
+own_counts |= {"times_off_peak", "in_visits_off_peak", "repeats_rank", "repeats_score_relative"}
 own_counts |= {"times_chosen", "times_lately", "times_this_season"}
-assert set(model.ranker.importance().index[:3]) <= own_counts
-assert "usual_gap" in model.ranker.importance().index[3:10]
+assert set(model.ranker.importance().index[:2]) <= own_counts
+assert model.ranker.importance().head(10).filter(like="visits").any()
+assert model.ranker.importance().index[0] == "repeats_rank"
+assert "item_returns_soon" in model.ranker.importance().index[2:10]
 
 # %% [markdown]
-# A bar shows how much the trees' questions about that feature lowered the training error. The longest all count the household's own purchases of the item, in different ways:
+# A bar shows how much the trees' questions about that feature lowered the training error. The two longest restate the decayed repeats: an item's rank among them, and its weight `relative` to the household's heaviest. The shorter bars are what the ranker adds to that baseline:
 #
-# - those with `times` or `repeats` in their name fade by the day, at different rates or not at all;
-# - those with `visits` fade by the visit, so a holiday does not erase a habit;
-# - those with `off_peak` count a purchase for less if everybody bought the item that week, as when it is on offer.
-#
-# Timing adds a little: `usual_gap` is the time that the household usually leaves between two purchases of the item.
+# - counts with `visits` in their name fade by the visit and not by the day, so a holiday does not erase a habit;
+# - `item_returns_soon` is how often the item's buyers come back for it within a week, as they do for milk and not for salt.
 #
 # ## Is it any good?
 #
@@ -586,13 +585,12 @@ print(f"The two-stage model scores {ratio['two-stage']:.2f} x decayed repeats,")
 print(f"and {ratio['two-stage'] / ratio['factors']:.1f} x the factorisation alone.")
 
 # %% active="py"
-assert FULL_SIZE or abs(results.loc["two-stage", "gain_low"]) < 0.005
-assert ratio["two-stage"] > 1.01 and (FULL_SIZE or ratio["two-stage"] < 1.07)
+assert results.loc["two-stage", "gain_low"] > 0 and ratio["two-stage"] < 1.1
 assert results.loc["two-stage", "MAP_new"] < 0.001
 assert (ratio.iloc[2:] < 0.5).all()
 
 # %% [markdown]
-# All that machinery gains only a few per cent over a weighted count, and the low end of its interval is close to zero. We will improve on that below. A report that compared it only with ALS would look far more impressive, and would mislead.
+# The interval lies above zero, so the gain is no accident of these households. Yet all that machinery gains less than a tenth over a weighted count. We will improve on that below. A report that compared it only with ALS would look far more impressive, and would mislead.
 #
 # Note also where the score comes from. On new items it is next to nothing, because a likely repeat nearly always outranks a possible discovery.
 #
@@ -646,14 +644,14 @@ with_plans.loc[:, "MAP":"gain_high"].round(3)
 assert with_plans.loc["with promotions", "gain_low"] > with_plans.loc["two-stage", "gain"] > 0
 
 # %% [markdown]
-# Now the whole interval lies above the gain that we had: a simpler system, better informed and trained for longer, clearly beats the weighted count. We changed two things at once, and one week is a small sample. The *Benchmarks* page of the course's site takes them apart over four weeks.
+# Now the whole interval lies above the gain that we had: a simpler system, better informed and trained for longer, is further ahead of the weighted count. We changed two things at once, and one week is a small sample. The *Benchmarks* page of the course's site takes them apart over four weeks.
 #
 # ### New items need a list of their own
 #
 # Reminding people of their milk is useful, but they would have bought it anyway. Shops therefore show two rows: "buy it again" and "try something new". For the second we forbid repeats, and score only the new purchases.
 
 # %%
-discovery = TwoStage(repeats=False, **SIZE).fit(train)
+discovery = TwoStage(sources[1:4], repeats=False, **SIZE).fit(train)
 new_lists = {"two-stage": discovery.recommend(shoppers)}
 new_lists |= {source.name: alone(source, repeats=False) for source in sources[1:4]}
 
@@ -728,10 +726,11 @@ shown.round().convert_dtypes()
 
 # %% active="py"
 assert (why["times_chosen"] > 1).all() and 0 < bought.sum() < 12
+assert why["main_reason"].value_counts().iloc[0] >= 9
 assert shown["product"].str.contains("milk|juice").sum() >= 3
 
 # %% [markdown]
-# Every item is a habit, and the last column shows which were really bought in the test week. The list has a flaw that MAP cannot see: it spends several places on milk and juice. Each item is scored alone, so real systems add a last step of rules, such as one product of a kind, and nothing out of stock.
+# Every item is a habit, which is why the main reason hardly varies. The last column shows which were really bought in the test week. The list has a flaw that MAP cannot see: it spends several places on milk and juice. Each item is scored alone, so real systems add a last step of rules, such as one product of a kind, and nothing out of stock.
 #
 # How long does a household wait for its list? We time the whole path: five sources, the features and the trees.
 
@@ -763,7 +762,7 @@ split = disjoint_split(recent.join(names.rename("kind"), on="item"))
 is_first = split.test["time"] == split.test.groupby("user")["time"].transform("min")
 first_basket, later = split.test[is_first], split.test[~is_first]
 newcomers = later["user"].unique()
-cold = {"two-stage": TwoStage(**SIZE).fit(split.train).recommend(newcomers)}
+cold = {"two-stage": TwoStage(sources, **SIZE).fit(split.train).recommend(newcomers)}
 
 # %% [markdown]
 # Ids are useless now, but **attributes** carry over. We do not know the new yogurt, yet we know how well yogurts of its size sell. And after one basket, we know which kinds of product this household buys.

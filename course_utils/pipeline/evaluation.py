@@ -1,19 +1,32 @@
-"""Score lists against what came next, over the whole catalogue and beside the baselines."""
+"""The one comparison: models against each other and the baselines, over the whole catalogue."""
 
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from course_utils.intervals import paired_interval
-from course_utils.pipeline.history import History, random_hold_out
+from course_utils.core.ids import is_among
+from course_utils.core.progress import progress
+from course_utils.core.validation import require_count
+from course_utils.pipeline.comparison import compare_lists, is_repeat, require_metric
+from course_utils.pipeline.events import read_events
+from course_utils.pipeline.history import History
 from course_utils.pipeline.sources import Factors, Popular, Repeats, Source
+from course_utils.pipeline.splits import describe_held_out, held_out
 from course_utils.pipeline.two_stage import TwoStage
-from course_utils.ranking import list_metrics, split_in_time
+from course_utils.ranking import list_metrics
 
-PAIR = ["user", "item"]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+type Model = TwoStage | Source
+
+
+class NobodyToScoreError(ValueError):
+    """Too few users have rows on both sides of the split."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,154 +34,164 @@ class Evaluation:
     """The result of `evaluate`. Printed, it says how the rows were split and who won.
 
     Attributes:
-        table: the table of `compare_lists`, with gains over the best baseline.
+        table: the table of `compare_lists`, with gains over the baseline.
         split: a sentence on what was held out.
-        verdict: a sentence on whether the model beat that baseline.
+        verdict: for each model, a sentence on whether it beat the baseline.
+        baseline: the name of the row that the gains are measured from.
+        metric: what the gains are in, such as `"MAP@12"`.
     """
 
     table: pd.DataFrame
     split: str
     verdict: str
+    baseline: str = "the baseline"
+    metric: str = "MAP"
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each row's gain over the baseline, with its paired 95% interval."""
+        import matplotlib.pyplot as plt
+
+        if ax is None:
+            _, ax = plt.subplots(figsize=(7, 1.2 + 0.32 * len(self.table)), layout="constrained")
+        gain, rows = self.table["gain"], np.arange(len(self.table))
+        ax.axvline(0, color="grey", linewidth=1)
+        ax.errorbar(gain, rows, xerr=self.table["gain_high"] - gain, fmt="o")
+        ax.set_yticks(rows, self.table.index, parse_math=False)
+        ax.set_xlabel(f"gain in {self.metric} over {self.baseline} (95% interval)")
+        ax.locator_params(axis="x", nbins=5)
+        ax.set_ylim(len(rows) - 0.5, -0.5)
+        return ax
 
     def __repr__(self) -> str:
         return "\n\n".join([self.split, self.table.round(3).to_string(), self.verdict])
 
 
 def evaluate(
-    interactions: pd.DataFrame, model: TwoStage | None = None, top_n: int = 12
+    interactions: pd.DataFrame,
+    model: Model | Mapping[str, Model] | None = None,
+    top_n: int = 12,
+    *,
+    test: pd.DataFrame | None = None,
+    baseline: str | None = None,
+    metric: str = "MAP",
 ) -> Evaluation:
-    """Hold out part of a table, fit a copy of `model` on the rest, and compare it with baselines.
+    """Fit copies of some models on part of a table, and compare their lists on the rest.
 
-    With a column `time`, the model's last `horizon_days` are held out. Without, a random fifth of
-    each user's rows is, which lets the model see the future. Users on both sides are scored, and
-    if the model leaves out repeats, only on items that are new to them. The baselines are
-    `Popular`, `Factors` and, where repeats count, `Repeats`, each alone and untuned.
+    With dates, the last `horizon_days` are held out. With only an order, each user's last visit
+    is. With neither, a random fifth of each user's items is, which lets a model see the future.
+    Users on both sides are scored, and unless repeats count, only on items that are new to them.
+
+    Args:
+        interactions: the table of `TwoStage.fit`.
+        model: a `TwoStage`, a source to be used alone, or a dict of either by name. By default
+            `TwoStage()`. Beside them stand the baselines, each alone and untuned: `Popular`,
+            `Repeats` where repeats count, and for a single model `Factors`.
+        top_n: the length of the lists.
+        test: the `user` and `item` to predict. Then the models learn from all `interactions`.
+        baseline: the name of the row to measure gains from. By default the best baseline.
+        metric: what the gains are in: `"MAP"`, `"NDCG"` or `"recall"`.
 
     Raises:
         ValueError: if a column is missing, or fewer than two users can be scored.
     """
-    model = copy.copy(model or TwoStage())
-    history = History.of(interactions, model.horizon_days)
-    days = model.horizon_days = history.horizon_days
-    if days:
-        train, test = split_in_time(interactions, None, days, keep_cold=True)
-        held_out = f"Held out the last {days:g} days"
+    require_count(top_n=top_n)
+    require_metric(metric)
+    models = _named(model)
+    seed = next(iter(models.values())).seed
+    horizon_days = _shared_horizon(models) if test is None else None
+    history = History.of(interactions, horizon_days)
+    for each in models.values():
+        each.repeats = history.has_repeats if each.repeats is None else each.repeats
+    if test is None:
+        train, test, split = _split(interactions, history, seed)
+        # Without an order an item is held out whole, so no repeat is left to predict.
+        for each in models.values():
+            each.repeats = each.repeats and history.has_order
     else:
-        rows = interactions[PAIR].sort_values(PAIR)
-        held = random_hold_out(rows["user"].to_numpy(), np.random.default_rng(model.seed))
-        train, test = rows[~held], rows[held]
-        held_out = "No times, so held out a random fifth of each user's rows, which flatters models"
-    if train.get("time", pd.Series()).nunique() == 1:
-        model.horizon_days = None
-    if model.repeats is None:
-        model.repeats = history.has_repeats
-    truth = test[test["user"].isin(train["user"].unique())]
-    truth = truth if model.repeats else truth[~is_repeat(truth, train)]
+        train, split = interactions, "Predicted the given test rows"
+        test = _unseen_test(test, train)
+    repeats = any(each.repeats for each in models.values())
+    truth = test[is_among(test["user"], train["user"], "the users of test")]
+    truth = truth if repeats else truth[~is_repeat(truth, train)]
     users = truth["user"].unique()
     if len(users) < 2:
-        raise ValueError(f"{held_out}, and fewer than two users have rows on both sides to score")
+        raise NobodyToScoreError(
+            f"{split}, and fewer than two users have rows on both sides to score"
+        )
 
-    lists = {"two-stage": model.fit(train).recommend(users, top_n)}
-    baselines: list[Source] = [*[Repeats()] * model.repeats, Factors(), Popular()]
+    baselines: list[Source] = [Popular()] if isinstance(model, Mapping) else [Factors(), Popular()]
+    if repeats:
+        baselines.insert(0, Repeats())
+    everyone = dict(models)
     for source in baselines:
-        alone = copy.copy(model)
-        alone.sources, alone.n_trees = [source], 0
-        lists[source.name] = alone.fit(train).recommend(users, top_n)
-    best = max(
-        (source.name for source in baselines),
-        key=lambda name: list_metrics(truth, lists[name], top_n)["MAP"].mean(),
-    )
-    table = compare_lists(truth, lists, train, best, top_n)
-    low, high = table.loc["two-stage", ["gain_low", "gain_high"]]
-    outcome = "beats" if low > 0 else "loses to" if high < 0 else "cannot be told from"
+        alone = TwoStage([source], repeats=repeats, horizon_days=horizon_days, n_trees=0, seed=seed)
+        everyone.setdefault(source.name, alone)
+    if baseline is not None and baseline not in everyone:
+        raise ValueError(f"baseline must be one of {list(everyone)}, not {baseline!r}")
+    lists, has_clock = {}, "time" in train and train["time"].nunique() > 1
+    for name, each in progress(everyone.items(), "Evaluating"):
+        each.horizon_days = each.horizon_days if has_clock else None
+        lists[name] = copy.copy(each).fit(train).recommend(users, top_n)
+
+    means = {s.name: list_metrics(truth, lists[s.name], top_n)[metric].mean() for s in baselines}
+    base = baseline or max(means, key=means.__getitem__)
+    table = compare_lists(truth, lists, train, base, top_n, metric=metric)
+    rival = base if baseline else f"the best baseline, {base}"
+    verdicts = [
+        f"On {metric}@{top_n}, the {name} model {_outcome(table.loc[name])} {rival} (95% interval)."
+        for name in models
+        if name != base
+    ]
     return Evaluation(
         table.dropna(axis=1, how="all"),
-        f"{held_out}.\nScored {len(users):,} of its {test['user'].nunique():,} users: those with "
-        f"earlier rows{'' if model.repeats else ' and an item that is new to them'}.",
-        f"On MAP@{top_n}, the two-stage model {outcome} the best baseline, {best} (95% interval).",
+        f"{split}.\nScored {len(users):,} of its {test['user'].nunique():,} users: those with "
+        f"earlier rows{'' if repeats else ' and an item that is new to them'}.",
+        "\n".join(verdicts),
+        base,
+        f"{metric}@{top_n}",
     )
 
 
-def compare_lists(
-    truth: pd.DataFrame,
-    lists: Mapping[str, pd.DataFrame],
-    train: pd.DataFrame,
-    baseline: str,
-    top_n: int = 12,
-) -> pd.DataFrame:
-    """A row of measures for each named table of lists, as `TwoStage.recommend` returns them.
-
-    Returns:
-        `MAP` and `recall` are means over the users of `truth`. `gain` is the MAP less that of
-        `baseline`, and `gain_low` and `gain_high` its paired 95% interval. `MAP_repeat` counts
-        only the true items that the user has in `train`, and `MAP_new` only the others, each
-        over the users who have such an item. `coverage` is the share of `train`'s items in any
-        list. `novelty` is the mean of -log2(the share of `train`'s users who chose the item).
-    """
-    if baseline not in lists:
-        raise ValueError(f"baseline must be one of {list(lists)}, not {baseline!r}")
-    base = list_metrics(truth, lists[baseline], top_n)["MAP"]
-    repeat = is_repeat(truth, train)
-    parts = {"MAP_repeat": truth[repeat], "MAP_new": truth[~repeat]}
-    audience = train.groupby("item", observed=True)["user"].nunique() / train["user"].nunique()
-    rows = {}
-    for name, recommended in lists.items():
-        scores = list_metrics(truth, recommended, top_n)
-        gain = paired_interval(scores["MAP"], base)
-        shown = recommended[recommended["user"].isin(scores.index)]
-        shown = shown.groupby("user", observed=True).head(top_n)
-        shares = audience.reindex(shown["item"]).dropna()
-        rows[name] = {
-            "MAP": scores["MAP"].mean(),
-            "gain": gain.mean,
-            "gain_low": gain.low,
-            "gain_high": gain.high,
-            **{
-                column: list_metrics(part, shown, top_n)["MAP"].mean() if len(part) else np.nan
-                for column, part in parts.items()
-            },
-            "recall": scores["recall"].mean(),
-            "coverage": shares.index.nunique() / len(audience),
-            "novelty": -np.log2(shares).mean(),
-        }
-    return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def source_recall(
-    truth: pd.DataFrame, candidates: pd.DataFrame, train: pd.DataFrame
-) -> pd.DataFrame:
-    """How much of `truth` each source finds, from the table of `TwoStage.candidates`.
-
-    Returns:
-        A row for each source and one for `all`. `size` is the mean number of candidates, and
-        `recall` the mean share of a user's true items among them. `recall_new` counts only the
-        items that the user lacks in `train`. `only_here` is the part of `recall` that no other
-        source finds.
-    """
-    candidates = candidates[candidates["user"].isin(truth["user"].unique())]
-    proposed = candidates.filter(regex="_rank$").notna()
-    proposed.columns = proposed.columns.str.removesuffix("_rank")
-    alone = proposed.sum(axis=1) == 1
-    new = truth[~is_repeat(truth, train)]
-
-    def recall(wanted: pd.DataFrame, rows: pd.Series) -> float:
-        if wanted.empty:
-            return np.nan
-        return list_metrics(wanted, candidates.loc[rows, PAIR], len(rows) + 1)["recall"].mean()
-
-    table = {
-        name: {
-            "size": rows.sum() / truth["user"].nunique(),
-            "recall": recall(truth, rows),
-            "recall_new": recall(new, rows),
-            "only_here": np.nan if name == "all" else recall(truth, rows & alone),
-        }
-        for name, rows in proposed.assign(all=True).items()
+def _named(model: Model | Mapping[str, Model] | None) -> dict[str, TwoStage]:
+    """A copy of each model by its name, where a source stands alone in a model of its own."""
+    if not isinstance(model, Mapping):
+        model = {model.name if isinstance(model, Source) else "two-stage": model or TwoStage()}
+    if not model or not all(isinstance(each, TwoStage | Source) for each in model.values()):
+        raise TypeError("model must be a TwoStage, a source such as Ease(), or a dict of those")
+    return {
+        name: TwoStage([each], n_trees=0) if isinstance(each, Source) else copy.copy(each)
+        for name, each in model.items()
     }
-    return pd.DataFrame.from_dict(table, orient="index")
 
 
-def is_repeat(truth: pd.DataFrame, train: pd.DataFrame) -> np.ndarray:
-    """For each row of `truth`, whether `train` has that user with that item."""
-    seen = train.loc[train["user"].isin(truth["user"].unique()), PAIR].drop_duplicates()
-    return (truth[PAIR].merge(seen, how="left", indicator=True)["_merge"] == "both").to_numpy()
+def _shared_horizon(models: Mapping[str, TwoStage]) -> float | None:
+    horizons = {model.horizon_days for model in models.values() if model.horizon_days}
+    if len(horizons) > 1:
+        raise ValueError(f"the models' horizons differ, {sorted(horizons)}: pass the test rows")
+    return horizons.pop() if horizons else None
+
+
+def _split(
+    interactions: pd.DataFrame, history: History, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+    assert history.row is not None
+    held = held_out(history, np.random.default_rng(seed))
+    train, test = (interactions.iloc[history.row[side]] for side in (~held, held))
+    return train, test, describe_held_out(history)
+
+
+def _unseen_test(test: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
+    """The events of `test`, unless the models would be trained on them."""
+    test, train = read_events(test, "test"), read_events(train, "interactions")
+    keys = test.columns.intersection(train.columns).drop("weight", errors="ignore").tolist()
+    suspects = test[is_repeat(test, train)]
+    # Without a time or an order, a pair on both sides may be a repeat.
+    if len(keys) > 2 and (n_shared := len(suspects.merge(train[keys].drop_duplicates(), on=keys))):
+        raise ValueError(f"{n_shared:,} rows of test are in interactions too: take them out")
+    return test
+
+
+def _outcome(row: pd.Series) -> str:
+    if row["gain_low"] > 0:
+        return "beats"
+    return "loses to" if row["gain_high"] < 0 else "cannot be told from"

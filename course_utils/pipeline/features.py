@@ -3,127 +3,94 @@
 import numpy as np
 import pandas as pd
 
+from course_utils.core.ids import look_up
+from course_utils.pipeline import feature_tables as tables
+from course_utils.pipeline.attributes import as_groups, as_numbers
 from course_utils.pipeline.history import History
-from course_utils.pipeline.plans import planned_table
-
-Columns = dict[str, np.ndarray]
+from course_utils.pipeline.lifts import Lifts
+from course_utils.pipeline.plans import PlansAtEvents, planned_table
+from course_utils.pipeline.sources.base import Columns
 
 
 class Features:
-    """Tables for users, items and the pairs that have met, made once and then looked up."""
+    """The items' features are made once. Those of users and pairs come from a batch's events.
+
+    Attributes:
+        categorical: the features whose numbers are codes of categories.
+    """
 
     def __init__(self, history: History, repeats: bool, plans: pd.DataFrame | None) -> None:
-        self._history = history
-        self._users, self._items = _user_table(history), _item_table(history)
-        self._pairs = _pair_table(history) if repeats else {}
-        if repeats and history.horizon_days:
-            self._items |= _return_table(history, history.horizon_days)
+        self._repeats, self._items = repeats, tables.item_table(history)
+        self._plans: PlansAtEvents | None = None
+        self.categorical: list[str] = []
+        if history.follows_calendar:
+            self._items |= tables.trend_table(history)
+        if history.follows_calendar and repeats:
+            self._items |= tables.return_table(history)
+            usual = tables.shares(history, history.weights(None, 60))
+            self._surges = Lifts(history, tables.periods(history), usual)
         if plans is not None:
-            self._items |= planned_table(plans, history)
-        for table in (self._users, self._items, self._pairs):
-            for name, values in table.items():
-                # The extra entry is what the place -1, of a pair that never met, looks up.
-                table[name] = np.append(values, 0).astype(np.float32)
+            self._add_plans(history, plans)
+        if history.item_attributes is not None:
+            self._items |= self._attributes(history.item_attributes, "item")
+        if history.user_attributes is not None:
+            self._add_users(history, history.user_attributes)
+        self._items = {name: values.astype(np.float32) for name, values in self._items.items()}
 
-    def of(self, users: np.ndarray, items: np.ndarray) -> Columns:
-        """A column for each feature, with a row for each pair."""
-        pairs = self._history.find(users, items)
-        tables = (self._pairs, pairs), (self._items, items), (self._users, users)
-        return {name: values[rows] for table, rows in tables for name, values in table.items()}
-
-
-def _pair_table(history: History) -> Columns:
-    count = np.diff(history.first, append=len(history.user))
-    if not history.horizon_days:
-        return {"times_chosen": count}
-    last = history.first + count - 1
-    since_last, since_first = history.age[last], history.age[history.first]
-    usual_gap = (since_first - since_last) / np.maximum(count - 1, 1)
-    latest_visit = _extreme(np.maximum, history.user, history.visit, history.shape[0])
-    visits_ago = (latest_visit[history.user] - history.visit).astype(np.float32)
-    by_day, by_visit = history.weights(None, 60), np.exp2(-visits_ago / 20)
-    n_visits = np.bincount(history.user, by_visit * _basket_share(history))
-    in_many_visits = history.by_pair(by_visit)
-    surge = _surge(history, history.horizon_days, by_day)
-    return {
-        "times_chosen": count,
-        "times_lately": history.by_pair(history.weights(None, 20)),
-        "times_this_season": history.by_pair(history.weights(None, 150)),
-        "in_last_visits": history.by_pair(np.exp2(-visits_ago / 4)),
-        "in_many_visits": in_many_visits,
-        "share_of_visits": in_many_visits / n_visits[history.user[last]].clip(1e-30),
-        # What was chosen while everybody chose it, as on offer, is less of a habit.
-        "times_off_peak": history.by_pair(by_day / surge),
-        "in_visits_off_peak": history.by_pair(by_visit / surge),
-        "surge_at_last": surge[last],
-        "days_since_last": since_last,
-        "days_since_first": since_first,
-        "visits_since_last": visits_ago[last],
-        "usual_gap": usual_gap,
-        "last_gap": history.age[np.maximum(last - 1, history.first)] - since_last,
-        "overdue": _ratio(since_last, usual_gap),
-    }
-
-
-def _item_table(history: History) -> Columns:
-    n_items = history.shape[1]
-    count = np.bincount(history.item, minlength=n_items)
-    n_users = np.bincount(history.item[history.first], minlength=n_items)
-    table = {"item_share": count / count.sum(), "item_repeat_rate": (count - n_users) / (count + 5)}
-    if not history.horizon_days:
+    def of(self, batch: History, users: np.ndarray, items: np.ndarray) -> Columns:
+        """A column for each feature, with a row for each pair of a user of `batch` and an item."""
+        table: Columns = {}
+        if self._repeats:
+            pairs, own = batch.find(users, items), self._pair_table(batch)
+            found = np.where(pairs >= 0, np.array(list(own.values()), np.float32)[:, pairs], 0)
+            table |= dict(zip(own, found, strict=True))
+        table |= {name: values[items] for name, values in self._items.items()}
+        for name, values in tables.user_table(batch).items():
+            table[name] = values.astype(np.float32)[users]
+        if batch.user_attributes is not None:
+            rows = look_up(batch.user_ids, batch.user_attributes.index, "users")[users]
+            table |= {name: values[rows] for name, values in self._users.items()}
+            for name, (groups, lifts) in self._audiences.items():
+                table[f"lift_by_{name}"] = lifts.of(items, groups[rows])
         return table
-    usual = history.by_item(history.weights(None, 60))
-    for name, half_life in {"item_surge": 1.5, "item_trend": 5, "item_drift": 15}.items():
-        recent = history.by_item(history.weights(None, half_life))
-        # Adding to both sides keeps one sale of a rare item from looking like a boom.
-        table[name] = (recent + 1) / (usual * recent.sum() / usual.sum() + 1)
-    table["item_basket_share"] = (history.by_item(_basket_share(history)) + 1) / (count + 10)
-    table["item_days_unchosen"] = -_extreme(np.maximum, history.item, -history.age, n_items)
-    return table
 
+    def _add_plans(self, history: History, plans: pd.DataFrame) -> None:
+        self._plans = PlansAtEvents(plans, history)
+        self._items |= planned_table(plans, history)
+        # An item that sells mostly while on offer depends on the next offer all the more.
+        weights = history.weights(None, 150)
+        for name, values in self._plans.of(history).items():
+            mean = tables.ratio(history.by_item(weights * values), history.by_item(weights))
+            self._items[f"planned_{name}_above_sales"] = self._items[f"planned_{name}"] - mean
 
-def _return_table(history: History, horizon_days: float) -> Columns:
-    """How often an item's users have come back for it within one horizon, and within four."""
-    wait = -np.diff(history.age, append=0)
-    wait[np.append(history.first[1:], len(wait)) - 1] = np.inf
-    weights, table = history.weights(None, 150), {}
-    for name, horizons in {"item_returns_soon": 1, "item_returns": 4}.items():
-        days = 1.1 * horizons * horizon_days  # A weekly shopper may come some hours late.
-        chances = weights * (history.age > days)
-        returns = history.by_item(chances * (wait <= days))
-        table[name] = (returns + horizons / 4) / (history.by_item(chances) + 5)
-    return table
+    def _add_users(self, history: History, attributes: pd.DataFrame) -> None:
+        """Beside a user's attributes, the ranker sees how well an item does among such users."""
+        table = self._attributes(attributes, "user")
+        # The extra entry is what the index -1, of a user with no row, looks up.
+        self._users = {name: np.append(values, np.float32("nan")) for name, values in table.items()}
+        rows = look_up(history.user_ids, attributes.index, "users")[history.user]
+        usual, self._audiences = tables.shares(history, np.ones(len(rows))), {}
+        for name, values in self._users.items():
+            groups = as_groups(values, name in self.categorical)
+            self._audiences[name] = groups, Lifts(history, groups[rows], usual)
 
+    def _attributes(self, attributes: pd.DataFrame, owner: str) -> Columns:
+        columns, categories = as_numbers(attributes)
+        self.categorical += [f"{name}_of_{owner}" for name in categories]
+        return {f"{name}_of_{owner}": values for name, values in columns.items()}
 
-def _user_table(history: History) -> Columns:
-    n_users = history.shape[0]
-    count = np.bincount(history.user, minlength=n_users)
-    n_items = np.bincount(history.user[history.first], minlength=n_users)
-    table = {"user_events": count, "user_repeat_rate": _ratio(count - n_items, count)}
-    if history.horizon_days:
-        table["user_events_lately"] = np.bincount(history.user, history.weights(None, 20), n_users)
-        table["user_days_away"] = -_extreme(np.maximum, history.user, -history.age, n_users)
-    return table
-
-
-def _surge(history: History, horizon_days: float, weights: np.ndarray) -> np.ndarray:
-    """For each event, its item's events in the same period, over what is usual for that item."""
-    period = pd.factorize(history.age // horizon_days)[0]
-    cell = pd.factorize(period * history.shape[1] + history.item)[0]
-    usual = history.by_item(weights)[history.item] / weights.sum() * np.bincount(period)[period]
-    return ((np.bincount(cell)[cell] + 2) / (usual + 2)).astype(np.float32)
-
-
-def _basket_share(history: History) -> np.ndarray:
-    """For each event, one over the number of items in its visit."""
-    return 1 / np.bincount(history.visit).astype(np.float32)[history.visit]
-
-
-def _extreme(pick: np.ufunc, groups: np.ndarray, values: np.ndarray, n_groups: int) -> np.ndarray:
-    found = np.full(n_groups, values.min())
-    pick.at(found, groups, values)
-    return found
-
-
-def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0)
+    def _pair_table(self, batch: History) -> Columns:
+        count = np.diff(batch.first, append=len(batch.user))
+        table = {"times_chosen": count}
+        if batch.has_order:
+            table |= tables.visit_table(batch, count)
+        if batch.follows_calendar:
+            table |= tables.timing_table(
+                batch, count, self._surges.of(batch.item, tables.periods(batch))
+            )
+        if self._plans:
+            weights, chosen = batch.weights(None, 150), batch.item[batch.first]
+            for name, values in self._plans.of(batch).items():
+                mean = tables.ratio(batch.by_pair(weights * values), batch.by_pair(weights))
+                table[f"planned_{name}_above_own"] = self._items[f"planned_{name}"][chosen] - mean
+        return table

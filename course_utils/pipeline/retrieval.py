@@ -7,77 +7,110 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from course_utils.pipeline.features import Columns, Features
+from course_utils.pipeline.events import run_starts
+from course_utils.pipeline.features import Features
 from course_utils.pipeline.history import History
-from course_utils.pipeline.sources import Source
+from course_utils.pipeline.kernels import propose
+from course_utils.pipeline.sources.base import Columns, Source
 
 # The constant of reciprocal rank fusion, from Cormack, Clarke and Büttcher (2009).
 FUSION_OFFSET = 60
 
 
+def fitted(source: Source, history: History, seed: int) -> Source:
+    """A copy of the source, fitted to the history."""
+    # An earlier fit's history is about to be replaced, so it is not worth copying.
+    earlier = getattr(source, "history", None)
+    source = copy.deepcopy(source, {id(earlier): earlier})
+    source.fit(history, seed)
+    return source
+
+
 class Retrieval:
-    """Copies of the sources, fitted to one history."""
+    """Sources that are fitted to one history, and what else the ranker is told."""
 
     def __init__(
-        self,
-        history: History,
-        sources: Sequence[Source],
-        repeats: bool,
-        plans: pd.DataFrame | None,
-        seed: int,
+        self, history: History, sources: Sequence[Source], repeats: bool, plans: pd.DataFrame | None
     ):
         self.history, self.repeats, self.plans = history, repeats, plans
-        self.sources = copy.deepcopy(list(sources))
-        for source in self.sources:
-            source.fit(history, seed)
+        self.sources = list(sources)
+
+    @property
+    def names(self) -> list[str]:
+        return [source.name for source in self.sources]
 
     @cached_property
     def features(self) -> Features:
         return Features(self.history, self.repeats, self.plans)
 
-    def candidates(self, users: np.ndarray, at_least: int = 1) -> Columns:
+    def columns(self) -> list[str]:
+        """The names of all that describes a candidate."""
+        proposals = Proposals(self, self.history.batch(self.history.user[:1]))
+        return list(proposals.describe(proposals.candidates()))
+
+
+class Proposals:
+    """The sources' scores for one batch of users, and the candidates that follow from them.
+
+    Attributes:
+        blocked: for each user and item, whether it may not be proposed. At first these are the
+            user's own items, unless repeats are wanted.
+    """
+
+    def __init__(self, retrieval: Retrieval, batch: History):
+        self._retrieval, self._batch = retrieval, batch
+        self._scores = [
+            (source, np.ascontiguousarray(source.scores(batch), np.float32))
+            for source in retrieval.sources
+        ]
+        for source, scores in self._scores:
+            if scores.shape != batch.shape:
+                raise ValueError(
+                    f"{source.name} must give {batch.shape} scores, not {scores.shape}"
+                )
+        self.blocked = np.zeros(batch.shape, bool)
+        if not retrieval.repeats:
+            self.blocked[batch.user, batch.item] = True
+
+    def candidates(self, users: np.ndarray | None = None) -> Columns:
         """Sorted `user` and `item`, and each source's rank from 1, which is NaN if it has none."""
-        n_items = self.history.shape[1]
+        n_users, n_items = self._batch.shape
+        users = np.arange(n_users) if users is None else users
         keys, ranks = [], []
-        for source in self.sources:
-            items = self.propose(source, users, max(source.n_candidates, at_least))
+        for source, scores in self._scores:
+            items = propose(scores, self.blocked, users, min(source.n_candidates, n_items))
             rows, places = np.nonzero(items >= 0)
-            keys.append(users[rows].astype(np.int64) * n_items + items[rows, places])
+            keys.append(users[rows] * n_items + items[rows, places])
             ranks.append(places + 1)
         merged = np.unique(np.concatenate(keys))
         table = {"user": merged // n_items, "item": merged % n_items}
-        for source, key, rank in zip(self.sources, keys, ranks, strict=True):
-            column = table[f"{source.name}_rank"] = np.full(len(merged), np.nan, np.float32)
+        for name, key, rank in zip(self._retrieval.names, keys, ranks, strict=True):
+            column = table[f"{name}_rank"] = np.full(len(merged), np.nan, np.float32)
             column[np.searchsorted(merged, key)] = rank
         return table
 
     def describe(self, candidates: Columns) -> Columns:
         """The candidates with all that the ranker sees."""
         users, items = candidates["user"], candidates["item"]
-        table = candidates | self.features.of(users, items)
-        for source in self.sources if len(users) else []:
-            if (scores := source.score(users, items)) is not None:
-                table[f"{source.name}_score"] = scores.astype(np.float32)
+        opinions = {
+            f"{source.name}_{name}": values
+            for source, scores in self._scores
+            for name, values in source.features(self._batch, scores, users, items).items()
+        }
+        table = candidates | self._retrieval.features.of(self._batch, users, items)
+        if not opinions:
+            return table
+        # Users' scores differ in scale, so the ranker also gets each over the user's largest.
+        values = np.array(list(opinions.values()), np.float32)
+        is_first = run_starts(users)
+        largest = np.maximum.reduceat(np.abs(values), np.flatnonzero(is_first), axis=1)
+        relative = values / np.maximum(largest, 1e-35)[:, is_first.cumsum() - 1]
+        for name, plain, share in zip(opinions, values, relative, strict=True):
+            table[name], table[f"{name}_relative"] = plain, share
         return table
 
-    def fuse(self, candidates: Columns) -> np.ndarray:
-        """Scores that need no training: reciprocal rank fusion."""
-        ranks = np.stack([candidates[f"{source.name}_rank"] for source in self.sources])
-        return np.nansum(1 / (FUSION_OFFSET + ranks), axis=0)
 
-    def propose(self, source: Source, users: np.ndarray, top_n: int) -> np.ndarray:
-        """`source.best`, less what each user has chosen before unless repeats are wanted."""
-        top_n = min(top_n, self.history.shape[1])
-        if self.repeats:
-            return source.best(users, top_n)
-        found = np.full((len(users), top_n), -1)
-        waiting, depth = np.arange(len(users)), 2 * top_n
-        while len(waiting):
-            items = source.best(users[waiting], depth)
-            new = (items >= 0) & (self.history.find(users[waiting, None], items) < 0)
-            place = new.cumsum(axis=1) - 1
-            rows, columns = np.nonzero(new & (place < top_n))
-            found[waiting[rows], place[rows, columns]] = items[rows, columns]
-            waiting = waiting[(place[:, -1] < top_n - 1) & (items[:, -1] >= 0)]
-            depth *= 4
-        return found
+def fuse(candidates: Columns | pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+    """Scores that need no training: reciprocal rank fusion of the sources with these names."""
+    ranks = np.array([candidates[f"{name}_rank"] for name in names])
+    return np.nansum(1 / (FUSION_OFFSET + ranks), axis=0)

@@ -1,8 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from course_utils.pipeline import TwoStage, compare_lists, evaluate, source_recall
+from course_utils.pipeline import Ease, Popular, TwoStage, compare_lists, evaluate, source_recall
+from course_utils.ranking import list_metrics
 from course_utils.solutions.capstone import coverage_and_novelty
 from tests.pipeline.shops import START, clubs, noise, rhythms
 
@@ -30,6 +32,7 @@ def test_a_comparison_worked_by_hand():
             "MAP_repeat": 0.5,
             "MAP_new": 0.5,
             "recall": 2 / 3,
+            "NDCG": (1 + 1 / np.log2(3)) / 3,
             "coverage": coverage,
             "novelty": novelty,
         }
@@ -77,3 +80,50 @@ def test_a_log_of_two_days_is_split_between_them():
 def test_a_log_without_returning_users_is_refused():
     with pytest.raises(ValueError, match="fewer than two users"):
         evaluate(noise(100, 5, 9).assign(user=range(100)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("repeats", [None, True])
+def test_rows_given_twice_do_not_leak_across_the_split(repeats):
+    log = noise(4_000, 300, 400)[["user", "item"]]
+    result = evaluate(pd.concat([log, log]), TwoStage(repeats=repeats, n_trees=20))
+    assert result.table["recall"].max() < 2 * 12 / 400 and "beats" not in result.verdict
+
+
+def test_named_models_and_sources_are_scored_on_the_given_rows():
+    log = clubs()
+    train, test = log[log.index % 4 > 0], log[log.index % 4 == 0]
+    models = {"strong": Ease(), "fused": TwoStage(n_trees=0)}
+    result = evaluate(train, models, 5, test=test, baseline="fused", metric="NDCG")
+    lists = [TwoStage(s, n_trees=0).fit(train).recommend(top_n=5) for s in ([Ease()], None)]
+    strong, fused = (list_metrics(test, each, 5)["NDCG"] for each in lists)
+    low, high = stats.ttest_rel(strong, fused).confidence_interval()
+    assert list(result.table.index) == ["strong", "fused", "popular"]
+    found = result.table.loc["strong", ["NDCG", "gain_low", "gain_high"]]
+    assert found.tolist() == pytest.approx([strong.mean(), low, high])
+    assert result.verdict.startswith("On NDCG@5, the strong model")
+
+    ax = result.plot()
+    assert [label.get_text() for label in ax.get_yticklabels()] == list(result.table.index)
+    assert ax.containers[0][0].get_xdata().tolist() == result.table["gain"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"test": rhythms().tail(50)}, "50 rows of test are in interactions"),
+        ({"test": rhythms().tail(50).astype({"item": str})}, "ids are like"),
+        ({"model": [Popular()]}, "model must be"),
+        ({"model": Popular(), "baseline": "best"}, "baseline must be one of"),
+        ({"metric": "AUC"}, "metric must be one of"),
+    ],
+)
+def test_a_comparison_that_would_mislead_is_refused(options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        evaluate(rhythms(), **options)
+
+
+def test_a_comparison_follows_the_column_rank():
+    lists = pairs(ann="cad", bob="bcd", cy="bcd").assign(rank=[1, 2, 3] * 3)
+    table = compare_lists(TRUTH, {"ours": lists, "sorted": lists[::-1]}, TRAIN, "ours", top_n=2)
+    assert table.loc["sorted"].tolist() == table.loc["ours"].tolist()

@@ -7,6 +7,8 @@ from course_utils.pipeline.features import Features
 from course_utils.solutions.capstone import decayed_counts
 from tests.pipeline.shops import START, clubs, noise
 
+DAY = pd.Timedelta(days=1)
+
 
 def test_decayed_counts_agree_with_the_exercise():
     log = noise(500, 9, 14).drop_duplicates()
@@ -31,7 +33,8 @@ def test_pair_features_agree_with_pandas():
         "last_gap": pairs["age"].agg(lambda ages: ages.nsmallest(2).diff().max()),
     }
     grid = pd.MultiIndex.from_product([range(6), range(20)])
-    found = Features(History.of(log), repeats=True, plans=None).of(*map(np.array, grid.codes))
+    history = History.of(log)
+    found = Features(history, repeats=True, plans=None).of(history, *map(np.array, grid.codes))
     for name, values in expected.items():
         assert found[name] == pytest.approx(values.reindex(grid).fillna(0).to_numpy(), rel=1e-5)
 
@@ -42,8 +45,10 @@ def test_an_offer_and_a_return_are_seen():
         weeks.to_frame(name="time"), "cross"
     )
     on_offer = pd.DataFrame({"user": range(30), "item": 1, "time": weeks[10]})
-    features = Features(History.of(pd.concat([weekly, on_offer]), 7), repeats=True, plans=None)
-    found = features.of(np.array([0, 0]), np.array([0, 1]))
+    history = History.of(pd.concat([weekly, on_offer]), 7)
+    found = Features(history, repeats=True, plans=None).of(
+        history, np.array([0, 0]), np.array([0, 1])
+    )
     assert found["surge_at_last"][0] == pytest.approx(1, abs=0.1) and found["surge_at_last"][1] > 5
     assert found["item_returns_soon"] == pytest.approx([1, 0], abs=0.02)
     assert found["share_of_visits"][0] == pytest.approx(1)
@@ -52,7 +57,31 @@ def test_an_offer_and_a_return_are_seen():
 def test_a_till_line_twice_is_no_repeat():
     log = clubs().assign(time=lambda rows: START + pd.to_timedelta(rows.index, "h"))
     assert not History.of(pd.concat([log, log])).has_repeats
-    assert History.of(pd.concat([clubs(), clubs()])).has_repeats
+    assert not History.of(pd.concat([clubs(), clubs()])).has_repeats
+    assert History.of(pd.concat([log, log.assign(time=log["time"] + DAY)])).has_repeats
+
+
+@pytest.mark.parametrize("days_late", [[400], [20], [30, 400, 9_000]])
+def test_a_few_rows_dated_long_after_the_rest_do_not_move_the_end(days_late):
+    log = noise(3_000, 400, 50, n_days=500)
+    strays = log.head(len(days_late)).assign(time=log["time"].max() + DAY * np.array(days_late))
+    clean, spoilt = History.of(log), History.of(pd.concat([log, strays]))
+    assert (spoilt.now, spoilt.horizon_days) == (clean.now, clean.horizon_days)
+    assert clean.now == log["time"].max() and spoilt.age.min() == 0
+
+
+def test_an_order_breaks_the_ties_of_dates():
+    log = pd.DataFrame({"user": 0, "item": [0, 1, 2], "order": [2, 1, 0]})
+    history = History.of(log.assign(time=[START, START, START + DAY]))
+    assert history.item[history.sequence(0)].tolist() == [1, 0, 2]
+
+
+@pytest.mark.parametrize("storage", ["pyarrow", "numpy_nullable"])
+def test_any_storage_of_the_columns_gives_the_same_events(storage):
+    log = noise(300, 9, 14).assign(weight=2.5, order=range(300))
+    plain, other = History.of(log), History.of(log.convert_dtypes(dtype_backend=storage))
+    for name in ("user", "item", "age", "visit", "weight"):
+        assert getattr(other, name).tolist() == getattr(plain, name).tolist()
 
 
 @pytest.mark.parametrize(

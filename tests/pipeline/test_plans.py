@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from course_utils.pipeline import History, Popular, TwoStage
-from course_utils.pipeline.plans import planned_table
+from course_utils.pipeline.plans import PlansAtEvents, planned_table
 from course_utils.ranking import list_metrics, split_in_time
 from tests.pipeline.shops import START, noise
 
@@ -61,7 +61,9 @@ def test_planned_numbers_are_means_over_hours(seed):
         (lambda plans: plans.assign(discount=np.nan), "use 0"),
         (lambda plans: plans.astype({"start": str}), "dates"),
         (lambda plans: plans.assign(end=plans["start"]), "end after it starts"),
-        (lambda plans: plans.astype({"item": str}), "no item of the plans"),
+        (lambda plans: plans.astype({"item": str}), "ids are like"),
+        (lambda plans: plans.assign(item=-1), "no item of the plans"),
+        (lambda plans: plans[-3:], "add the plans of those weeks"),
         (lambda plans: plans[:-3], "days after the last event"),
     ],
 )
@@ -76,3 +78,28 @@ def test_plans_need_times():
     log, plans = offers()
     with pytest.raises(ValueError, match="column 'time'"):
         TwoStage(plans=plans).fit(log.drop(columns="time"))
+
+
+def test_plans_need_a_ranker():
+    log, plans = offers()
+    with pytest.raises(ValueError, match="only the ranker reads plans"):
+        TwoStage(plans=plans, n_trees=0).fit(split_in_time(log, None, 7)[0])
+
+
+def test_editing_the_plans_after_fit_changes_no_list():
+    log, plans = offers()
+    train, test = split_in_time(log, None, 7)
+    model = TwoStage([Popular()], plans=plans, horizon_days=7, n_trees=40).fit(train)
+    plans.loc[:, "discount"] = 0.0
+    assert list_metrics(test, model.recommend(top_n=3), 3)["MAP"].mean() == 1
+
+
+def test_each_event_gets_the_plans_that_were_running():
+    rng, log = np.random.default_rng(0), noise(300, 10, 6).drop_duplicates(ignore_index=True)
+    starts = START + HOUR * (rng.integers(-500, 110 * 24, size=60) + 0.5)
+    plans = pd.DataFrame({"item": rng.integers(8, size=60), "start": starts, "x": rng.random(60)})
+    plans["end"] = starts + HOUR * rng.integers(1, 900, size=60)
+    running = log.reset_index().merge(plans).query("start <= time < end")
+    history = History.of(log)
+    expected = running.groupby("index")["x"].sum().reindex(history.row, fill_value=0)
+    np.testing.assert_allclose(PlansAtEvents(plans, history).of(history)["x"], expected, atol=1e-6)

@@ -1,5 +1,4 @@
 import pickle
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -7,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from course_utils.pipeline import History, Popular, Repeats, TwoStage, two_stage
+from course_utils.pipeline import History, Popular, Repeats, TwoStage, batches
+from course_utils.pipeline.learning import replay_sources
 from course_utils.pipeline.retrieval import Retrieval
-from course_utils.pipeline.training import labelled_candidates
+from course_utils.pipeline.tuning import usual_sources
 from course_utils.ranking import list_metrics, split_in_time
 from tests.pipeline.shops import START, clubs, noise, rhythms
 
@@ -33,12 +33,9 @@ def test_the_ranker_learns_a_rhythm_that_no_source_knows(model):
 def test_without_a_source_its_candidates_go_and_the_original_stays(model):
     before = model.recommend()
     lesser = model.without("popular")
-    kept = model.candidates().dropna(
-        subset=["repeats_rank", "co_occurrence_rank", "factors_rank"], how="all", ignore_index=True
-    )
-    pd.testing.assert_frame_equal(
-        lesser.candidates(), kept.drop(columns=["popular_rank", "popular_score"])
-    )
+    kept = model.candidates().drop(columns=model.candidates([0]).filter(regex="^popular").columns)
+    kept = kept.dropna(subset=kept.filter(like="_rank").columns, how="all", ignore_index=True)
+    pd.testing.assert_frame_equal(lesser.candidates(), kept)
     assert accuracy(lesser) > 0.95
     pd.testing.assert_frame_equal(model.recommend(), before)
 
@@ -47,12 +44,12 @@ def test_no_feature_sees_the_window_that_it_predicts():
     log = noise(3_000, 30, 40, n_days=60)
     late = log["time"] > log["time"].max() - pd.Timedelta(days=7)
     changed = log.assign(item=log["item"].mask(late, (log["item"] + 1) % 40))
-    sources = TwoStage(n_trees=0).fit(log).without("popular").sources
-    retrieve = partial(Retrieval, sources=[*sources, Popular()], repeats=True, plans=None, seed=0)
+    histories = History.of(log, 7), History.of(changed, 7)
     first, second = (
-        labelled_candidates(History.of(rows, 7), retrieve, 1, 0).drop(columns="weight")
-        for rows in (log, changed)
+        replay_sources(Retrieval(each, usual_sources(each, True), True, None), [], 1, 0)[1]
+        for each in histories
     )
+    del first["n_possible"], second["n_possible"]
     assert not first.pop("chosen").equals(second.pop("chosen"))
     pd.testing.assert_frame_equal(first, second)
 
@@ -69,7 +66,7 @@ def test_text_ids_in_any_row_order_give_the_same_lists(model, dtype):
 
 def test_a_list_does_not_depend_on_its_batch(model, monkeypatch):
     whole = model.recommend().set_index("user")
-    monkeypatch.setattr(two_stage, "BATCH_USERS", 2)
+    monkeypatch.setattr(batches, "MAX_BATCH_USERS", 2)
     some = model.recommend([9, 4, 9, 7]).set_index("user")
     pd.testing.assert_frame_equal(some, whole.loc[[9, 4, 7]])
 
@@ -139,6 +136,12 @@ def test_any_small_log_gets_full_lists_of_distinct_items(rows, timed, repeats, t
         (lambda _: TwoStage().fit(TRAIN.assign(user=np.nan)), "missing values"),
         (lambda _: TwoStage().fit(TRAIN.assign(time="Monday")), "must hold dates"),
         (lambda _: TwoStage().fit(clubs(1, per_user=2).assign(item=["a", 1])), "mixes"),
+        (lambda _: TwoStage().fit(TRAIN.rename(columns={"time": "Time"})), "rename it to 'time'"),
+        (lambda _: TwoStage().fit(TRAIN.assign(weight=-1)), "negative weight"),
+        (lambda _: TwoStage().fit(TRAIN.assign(order="first")), "must hold numbers"),
+        (lambda _: TwoStage(items=pd.DataFrame({"x": [1]})).fit(TRAIN), "needs a column 'item'"),
+        (lambda _: TwoStage(items=TRAIN).fit(TRAIN), "more than one row"),
+        (lambda _: TwoStage(users=pd.DataFrame({"user": ["1"]})).fit(TRAIN), "ids are like"),
         (lambda _: TwoStage(horizon_days=7).fit(clubs()), "needs a column 'time'"),
     ],
 )
