@@ -8,6 +8,7 @@ from pathlib import Path
 
 from course_utils import __version__
 from course_utils.grading.commands import add_commands
+from course_utils.recommending.command import add_command
 
 
 def list_exercises(options: argparse.Namespace) -> None:
@@ -67,7 +68,7 @@ def write_release(options: argparse.Namespace) -> None:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="course", description="Hand out and grade the course.")
+    parser = argparse.ArgumentParser(prog="course", description="Hand out, grade, and recommend.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -98,6 +99,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     release.set_defaults(run=write_release)
     add_commands(commands)
+    add_command(commands)
     return parser
 
 

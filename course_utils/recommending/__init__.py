@@ -1,0 +1,1 @@
+"""`course recommend`: from a log to lists, a saved model and a report."""
