@@ -21,13 +21,16 @@ def table_line(row: Row) -> str:
     return f"| {row.task} | {row.ours} | {row.peer} | {row.ratio} | {target} |"
 
 
-def measure(name: str) -> str:
+def measure(name: str) -> str | None:
+    """The section for the page, or None if the benchmark lacks its data."""
     module = importlib.import_module(f"benchmarks.bench_{name}")
     title, _, method = (inspect.getdoc(module) or name).partition("\n\n")
     lines = []
     for row in module.run():
         lines.append(table_line(row))
         print(lines[-1], flush=True)
+    if not lines:
+        return None
     return "\n".join([f"## {title.rstrip('.')}\n", method, "", HEADER, *lines])
 
 
@@ -47,7 +50,8 @@ def main() -> None:
     if unknown := set(names) - set(known):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
     for name in names:
-        record(name, measure(name))
+        if section := measure(name):
+            record(name, section)
 
 
 if __name__ == "__main__":
