@@ -20,6 +20,7 @@ parts:
   - caption: The toolkit
     chapters:
       - file: docs/your-data
+      - file: docs/toolkit/sources
       - file: docs/toolkit/ann
       - file: docs/toolkit/users
       - file: docs/toolkit/reduction
