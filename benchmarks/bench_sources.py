@@ -5,8 +5,9 @@ Complete Journey's pairs of household and product, for the 8,000 most bought pro
 users" each household's month is a user of its own, so that EASE inverts the matrix over the items.
 The difference of two sources' scores is the largest over 200 users' unseen items, as a share of
 the largest score. BPR is random, so it is compared by NDCG@10 on a random fifth of MovieLens, with
-the same size, epochs, learning rate and regularisation in each library. Ours uses one core, so that a seed gives one result, and the peers use two. `Content` has no peer
-library: its peer is scikit-learn's ridge regression of every user on the same TF-IDF matrix.
+the same size, epochs, learning rate and regularisation in each library. Ours uses one core, so that
+a seed gives one result, and the peers use two. The peer of `Content` is scikit-learn's ridge
+regression of every user on the same TF-IDF matrix.
 
 "Tuned EASE" is irspack's, with the best of five penalties on the test rows themselves, which
 favours it. The last ten ratings are by time, with ties in a random order.

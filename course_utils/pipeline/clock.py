@@ -5,7 +5,8 @@ import pandas as pd
 
 WEEK = 7.0
 MAX_HELD_OUT = 0.2
-ENOUGH_USERS = 200
+# So many users are enough to learn from; in a small log, this share of them is.
+ENOUGH_USERS, ENOUGH_SHARE = 200, 0.2
 # At most this share of the rows can be strays, after a gap so many times the longest usual one.
 MAX_STRAY_SHARE, STRAY_GAP = 0.01, 3
 
@@ -37,3 +38,8 @@ def count_returning(user: np.ndarray, age: np.ndarray, days: float) -> int:
     """The users who have events both in the last `days` and before them."""
     n_recent = np.bincount(user, age < days)
     return int(np.count_nonzero((n_recent > 0) & (n_recent < np.bincount(user))))
+
+
+def are_enough(n_users: int, n_in_all: int) -> bool:
+    """Whether so many of a log's users are enough to learn from."""
+    return n_users >= min(ENOUGH_USERS, ENOUGH_SHARE * n_in_all)

@@ -16,7 +16,7 @@ def decisions(retrieval: Retrieval, ranking: Ranking, n_trees: int) -> dict[str,
     if history.has_order and not days:
         found["horizon"] = "none, as the events have only an order"
     elif days and not history.follows_calendar:
-        found["horizon"] += ", but each user's order says more than the calendar here"
+        found["horizon"] += ", but the calendar says little in this log"
     if ranking.ranker is None:
         reason = " (too few hits to learn from)" if n_trees else ""
         return found | {"ranker": f"rank fusion{reason}"}

@@ -36,7 +36,7 @@ def windows(history: History, n_windows: int, repeats: bool, seed: int) -> Itera
     rng = np.random.default_rng(seed)
     if history.follows_calendar:
         found = _by_calendar(history, rng)
-    elif history.has_order:
+    elif splits.has_sequences(history):
         found = _by_order(history, n_windows * STEPS_PER_WINDOW, rng)
     else:
         found = _at_random(history, repeats, rng)
@@ -47,7 +47,7 @@ def describe_windows(history: History) -> str:
     """What `windows` has the ranker predict."""
     if history.follows_calendar:
         return "each of the last few horizons"
-    if history.has_order:
+    if splits.has_sequences(history):
         return "each user's last few visits"
     return "a random fifth of each user's items"
 
@@ -66,9 +66,7 @@ def _by_calendar(history: History, rng: np.random.Generator) -> Iterator[Window]
 
 def _by_order(history: History, max_steps: int, rng: np.random.Generator) -> Iterator[Window]:
     """One fit serves several steps, since sources can read events that they were not fitted on."""
-    users = at_most(MAX_LISTS, np.unique(history.user[history.visits_ago > 0]), rng)
-    if not len(users):
-        return
+    users = at_most(MAX_LISTS, splits.revisiting_users(history), rng)
     n_steps = min(MAX_LISTS // len(users), max_steps)
     held = splits.last_visits(history, n_steps) & np.isin(history.user, users)
     steps = []

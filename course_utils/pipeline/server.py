@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.core.ids import distinct, look_up
-from course_utils.core.validation import require_columns
+from course_utils.core.validation import require_columns, require_count
 from course_utils.pipeline import lists
 from course_utils.pipeline.batches import batches, in_threads
 from course_utils.pipeline.filters import Filters, Items
@@ -36,7 +36,7 @@ class Server:
         allowed: Items | None = None,
         excluded: Items | None = None,
     ) -> pd.DataFrame:
-        check_top_n(top_n)
+        top_n = checked_top_n(top_n)
         history = self.retrieval.history
         if fresh is not None:
             require_columns(fresh, "history", "user", "item")
@@ -58,7 +58,7 @@ class Server:
         return self._frame(found, ids, "user", "item")
 
     def similar_items(self, items: Ids, top_n: int) -> pd.DataFrame:
-        check_top_n(top_n)
+        top_n = checked_top_n(top_n)
         catalogue = self.retrieval.history.item_ids
         ids, indexes = _requested(items, catalogue, "items")
         if (indexes < 0).any():
@@ -97,7 +97,7 @@ class Server:
         if index[0] < 0 or shown["score"].isna().all():
             return shown
         batch, closed = history.batch(index), np.zeros((1, history.shape[1]), bool)
-        rounds = list(lists.ranked(self.retrieval, self.ranking, batch, closed, top_n))
+        rounds = list(lists.ranked(self.retrieval, self.ranking, batch, closed, int(top_n)))
         found = _joined(rounds, list(rounds[0]))
         found |= self.retrieval.features.of(batch, found["user"], found["item"])
         table = pd.DataFrame(found, shown.index[: len(found["item"])])
@@ -146,9 +146,12 @@ class Server:
         return pd.DataFrame(columns, copy=False)
 
 
-def check_top_n(top_n: int) -> None:
-    if not isinstance(top_n, int | np.integer) or not 1 <= top_n <= MAX_TOP_N:
-        raise ValueError(f"top_n must be a whole number from 1 to {MAX_TOP_N}, not {top_n!r}")
+def checked_top_n(top_n: int) -> int:
+    """`top_n` as a plain int, if it is a length that a list may have."""
+    require_count(top_n=top_n)
+    if top_n > MAX_TOP_N:
+        raise ValueError(f"top_n must be at most {MAX_TOP_N:,}, not {top_n:,}")
+    return int(top_n)
 
 
 def _requested(ids: Ids, known: pd.Index, name: str) -> tuple[pd.Index, np.ndarray]:

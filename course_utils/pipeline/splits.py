@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from course_utils.pipeline.clock import MAX_HELD_OUT
+from course_utils.pipeline.clock import MAX_HELD_OUT, are_enough
 
 if TYPE_CHECKING:
     from course_utils.pipeline.history import History
@@ -15,16 +15,26 @@ def held_out(history: "History", rng: np.random.Generator) -> np.ndarray:
     """The best stand-in for the future that the log allows."""
     if history.horizon_days:
         return history.age < history.horizon_days
-    return last_visits(history, 1) if history.has_order else random_items(history, rng)
+    return last_visits(history, 1) if has_sequences(history) else random_items(history, rng)
 
 
 def describe_held_out(history: "History") -> str:
     """What `held_out` marks, as a sentence without its full stop."""
     if history.horizon_days:
         return f"Held out the last {history.horizon_days:g} days"
-    if history.has_order:
+    if has_sequences(history):
         return "No dates, so held out each user's last visit"
     return "No times, so held out a random fifth of each user's items, which flatters models"
+
+
+def revisiting_users(history: "History") -> np.ndarray:
+    """The users who have more than one visit."""
+    return np.unique(history.user[history.visits_ago > 0])
+
+
+def has_sequences(history: "History") -> bool:
+    """Whether enough users have a next visit to predict. Where each is one basket, none has."""
+    return are_enough(len(revisiting_users(history)), history.shape[0])
 
 
 def last_visits(history: "History", n_visits: int) -> np.ndarray:

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from course_utils.intervals import mean_interval
-from course_utils.pipeline.clock import ENOUGH_USERS, count_returning
+from course_utils.pipeline.clock import are_enough, count_returning
+from course_utils.pipeline.splits import revisiting_users
 
 if TYPE_CHECKING:
     from course_utils.pipeline.history import History
 
-# In a small log, it is enough that this share of the users returns.
-ENOUGH_SHARE = 0.2
 # A trend among fewer of the users than this says little of the rest.
 MIN_TREND_SHARE = 0.02
 # The least gain in log-likelihood that counts: it makes an event about a sixth more likely.
@@ -23,12 +22,12 @@ def follows_calendar(history: "History") -> bool:
     if not history.horizon_days:
         return False
     n_returning = count_returning(history.user, history.age, history.horizon_days)
-    n_users = len(np.unique(history.user[history.visits_ago > 0]))
-    if not n_returning or n_returning < min(ENOUGH_USERS, ENOUGH_SHARE * history.shape[0]):
+    if not are_enough(n_returning, history.shape[0]):
         return False
     if history.has_repeats:
         return True
-    return n_returning >= MIN_TREND_SHARE * n_users and _has_trends(history, history.horizon_days)
+    is_wide = n_returning >= MIN_TREND_SHARE * len(revisiting_users(history))
+    return is_wide and _has_trends(history, history.horizon_days)
 
 
 def _has_trends(history: "History", days: float) -> bool:

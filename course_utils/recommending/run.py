@@ -9,7 +9,7 @@ import pandas as pd
 from course_utils.data import find_columns, read_interactions
 from course_utils.pipeline import Evaluation, TwoStage, evaluate
 from course_utils.pipeline.evaluation import NobodyToScoreError
-from course_utils.pipeline.server import check_top_n
+from course_utils.pipeline.server import checked_top_n
 from course_utils.recommending.report import report
 from course_utils.text import as_text
 from course_utils.writing import Rewrite
@@ -28,7 +28,7 @@ def recommend(
     encoding: str,
 ) -> None:
     """Write all three files into `out`, or none."""
-    check_top_n(top_n)
+    top_n = checked_top_n(top_n)
     with Rewrite(out).read_ledger() as update:
         update.require_replaceable(LISTS, REPORT, MODEL)
         columns: dict[str, Any] = find_columns(path, encoding=encoding, **named)

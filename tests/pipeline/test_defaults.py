@@ -7,7 +7,7 @@ import pytest
 from course_utils.data import load_movielens
 from course_utils.pipeline import Ease, History, Popular, Transitions, TwoStage, evaluate
 from course_utils.pipeline.training import PULLS, Trainer
-from tests.pipeline.shops import START, courses, news
+from tests.pipeline.shops import START, clubs, courses, news
 
 pytestmark = pytest.mark.slow
 LOG = courses()
@@ -41,6 +41,12 @@ def test_an_order_is_put_to_use():
     assert "last visit" in result.split
     ndcg = result.table["NDCG"]
     assert ndcg["default"] >= ndcg["transitions"] - 0.02 > ndcg["ease"] + 0.2
+
+
+def test_where_each_user_is_one_dated_basket_it_learns_from_parts_of_baskets():
+    log = clubs().assign(time=lambda rows: START + pd.to_timedelta(rows["user"], "D"))
+    assert "a random fifth" in TwoStage(n_trees=5).fit(log).decisions["labels"]
+    assert "a random fifth" in evaluate(clubs().assign(order=1), Ease()).split
 
 
 def test_a_trend_is_followed_by_the_calendar():
