@@ -20,7 +20,7 @@ def use_style() -> None:
         set_matplotlib_formats("retina")
     plt.rcParams.update(
         {
-            "figure.figsize": (7, 3.8),
+            "figure.figsize": (5.6, 3.4),
             "figure.dpi": 96,
             "figure.constrained_layout.use": True,
             # An opaque ground keeps dark text legible on a dark page.
