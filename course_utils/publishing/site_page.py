@@ -19,7 +19,9 @@ PRELUDE = """\
 # course_utils {digest}
 import os
 os.environ["TQDM_DISABLE"] = "1"
-import matplotlib.font_manager"""
+import matplotlib.font_manager
+import course_utils.publishing.legibility
+course_utils.publishing.legibility.watch_figures()"""
 
 
 @functools.cache
