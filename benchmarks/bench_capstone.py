@@ -4,7 +4,7 @@
 all that came before it, over the whole catalogue, for the returning households that shop in it.
 The defaults were chosen on earlier weeks. Only the row that says so is told the shop's promotions,
 as `plans`. The four weeks follow Thanksgiving and hold Christmas, so the weeks that the ranker
-replays are unlike them.
+learns from are unlike them.
 MAP@12 is the mean of the four weeks' means. A gain is paired by household: it has each household's
 mean over its weeks, so it differs a little from the difference of the two MAPs, and comes with a
 95% interval.
@@ -87,8 +87,8 @@ def accuracy(purchases: pd.DataFrame) -> Iterator[Row]:
         "popularity": (alone(Popular()), None),
         "most often bought": (alone(Repeats(half_life_days=math.inf)), None),
         "decayed repeats": (alone(Repeats(half_life_days=60)), 1.024),
-        f"tuned ALS, {plain.k} factors, plain counts": (plain, 2),
-        f"tuned ALS, {decayed.k} factors, half-life {decayed.half_life_days} days": (decayed, 2),
+        f"tuned ALS, {plain.k} factors, plain counts": (plain, None),
+        f"tuned ALS, {decayed.k} factors, half-life {decayed.half_life_days} days": (decayed, None),
     }
     models = {name: model for name, (model, _) in peers.items()} | {
         "ours": TwoStage(),

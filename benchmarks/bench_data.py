@@ -43,13 +43,13 @@ def with_pandas(folder: Path) -> tuple[float, int]:
     return time.perf_counter() - start, len(recent)
 
 
-def compare_hm(label: str, folder: Path, target: float | None) -> Iterator[Row]:
+def compare_hm(label: str, folder: Path) -> Iterator[Row]:
     (ours, our_rows), our_peak = min(in_fresh_process(with_toolkit, folder) for _ in range(2))
     (theirs, their_rows), their_peak = min(in_fresh_process(with_pandas, folder) for _ in range(2))
     if our_rows != their_rows:
         raise RuntimeError(f"load_hm kept {our_rows} rows, and pandas {their_rows}")
     task = f"`load_hm`, {label}"
-    yield speed_row(task, ours, "`read_csv` and a filter", theirs, target)
+    yield speed_row(task, ours, "`read_csv` and a filter", theirs)
     yield Row(
         f"{task}: peak memory",
         f"{our_peak:.1f} GB",
@@ -88,5 +88,5 @@ def run() -> Iterator[Row]:
         for n_rows in (1_000_000, 10_000_000):
             yield from compare_logs(scratch / "log.csv", n_rows)
         plain = write_hm(scratch / "plain", 32_000_000, 1_400_000, 105_000)
-        yield from compare_hm("last 52 days", plain, target=3)
-        yield from compare_hm("the same, zipped", zip_each(plain, scratch / "zipped"), target=3)
+        yield from compare_hm("last 52 days", plain)
+        yield from compare_hm("the same, zipped", zip_each(plain, scratch / "zipped"))

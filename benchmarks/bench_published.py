@@ -24,7 +24,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.harness import Row, duration, in_fresh_process
+from benchmarks.harness import Row, accuracy_row, duration, in_fresh_process
 from course_utils.pipeline import TwoStage
 from course_utils.ranking import list_metrics
 
@@ -63,11 +63,6 @@ def gowalla() -> tuple[pd.Series, float]:
     return scored(read("gowalla-train"), read("gowalla-test"), 20)
 
 
-def accuracy_row(task: str, ours: float, peer: str, theirs: float, target: float | None) -> Row:
-    row = Row(task, f"{ours:.4f}", f"{peer}: {theirs:.4f}", f"{ours / theirs:.2f}x")
-    return row._replace(target=f"{target:.3f}", met=ours >= target) if target else row
-
-
 def cost_row(title: str, elapsed: float, peak: float) -> Row:
     row = Row(f"{title}, time and memory", f"{duration(elapsed)}, peak {peak:.1f} GB")
     met = elapsed < MAX_SECONDS and peak < MAX_GB
@@ -87,5 +82,5 @@ def run() -> Iterator[Row]:
         yield accuracy_row(task, means["NDCG"], "SASRec", sasrec, target)
     (means, elapsed), peak = in_fresh_process(gowalla)
     yield accuracy_row("Gowalla, Recall@20", means["recall"], "LightGCN", 0.1820, 0.187)
-    yield accuracy_row("Gowalla, NDCG@20", means["NDCG"], "LightGCN", 0.1547, None)
+    yield accuracy_row("Gowalla, NDCG@20", means["NDCG"], "LightGCN", 0.1547)
     yield cost_row("Gowalla", elapsed, peak)

@@ -26,7 +26,7 @@ from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 
-from benchmarks.harness import Row, duration, in_fresh_process, seconds, speed_row
+from benchmarks.harness import Row, accuracy_row, duration, in_fresh_process, seconds, speed_row
 from course_utils.core.top_n import best_columns
 from course_utils.data import load_complete_journey, load_films, load_movielens
 from course_utils.pipeline import Bpr, Content, Ease, History, RandomWalk, Source, TwoStage
@@ -131,7 +131,7 @@ def bpr() -> Iterator[Row]:
     }
     for name, (fit, scores) in peers.items():
         yield speed_row("BPR", ours, name, once(fit))
-        yield ratio_row("BPR, NDCG@10", accuracy, name, ndcg(scores(), history, test))
+        yield accuracy_row("BPR, NDCG@10", accuracy, name, ndcg(scores(), history, test))
 
 
 def content() -> Iterator[Row]:
@@ -155,10 +155,6 @@ def content() -> Iterator[Row]:
     yield difference_row("Content", source, "scikit-learn", theirs()[USERS])
 
 
-def ratio_row(task: str, ours: float, peer: str, theirs: float) -> Row:
-    return Row(task, f"{ours:.4f}", f"{peer}: {theirs:.4f}", f"{ours / theirs:.3f}x")
-
-
 def against_ease(task: str, train: pd.DataFrame, test: pd.DataFrame) -> Row:
     history = History.of(train[PAIR])
     matrix, users = matrix_of(history), np.arange(history.shape[0])
@@ -166,7 +162,7 @@ def against_ease(task: str, train: pd.DataFrame, test: pd.DataFrame) -> Row:
     peers = (DenseSLIMRecommender(matrix, reg=reg).learn() for reg in (30, 100, 300, 1000, 3000))
     theirs = max(ndcg(peer.get_score(users), history, test) for peer in peers)
     ours = list_metrics(test, TwoStage().fit(train).recommend(top_n=10), 10)["NDCG"].mean()
-    row = ratio_row(f"`TwoStage()`, NDCG@10, {task}", ours, "tuned EASE", theirs)
+    row = accuracy_row(f"`TwoStage()`, NDCG@10, {task}", ours, "tuned EASE", theirs)
     return row._replace(target="1x", met=ours >= theirs)
 
 

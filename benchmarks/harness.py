@@ -43,6 +43,14 @@ def speed_row(task: str, ours: float, peer: str, theirs: float, target: float | 
     return row if target is None else row._replace(target=f"{target:g}x", met=ratio >= target)
 
 
+def accuracy_row(
+    task: str, ours: float, peer: str, theirs: float, target: float | None = None
+) -> Row:
+    """Compare two values of a metric. `target` is the value that ours should reach."""
+    row = Row(task, f"{ours:.4f}", f"{peer}: {theirs:.4f}", f"{ours / theirs:.3f}x")
+    return row if target is None else row._replace(target=f"{target:.3f}", met=ours >= target)
+
+
 def _with_peak(work: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, float]:
     result = work(*args)
     # ru_maxrss would carry over the parent's peak; VmHWM starts afresh with the program.

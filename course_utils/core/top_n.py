@@ -59,8 +59,8 @@ def best_columns(scores: np.ndarray, top_n: int) -> np.ndarray:
     """`best_entries` of each row, of shape (len(scores), top_n) and padded with -1."""
     columns = np.full((len(scores), top_n), -1)
     for row in range(len(scores)):
-        for place, column in enumerate(best_entries(scores[row], top_n)):
-            columns[row, place] = column
+        for position, column in enumerate(best_entries(scores[row], top_n)):
+            columns[row, position] = column
     return columns
 
 

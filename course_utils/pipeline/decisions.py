@@ -1,6 +1,6 @@
 """What a fitted model decided, in words."""
 
-from course_utils.pipeline.replay import describe_windows
+from course_utils.pipeline.backtest import describe_windows
 from course_utils.pipeline.retrieval import Retrieval
 from course_utils.pipeline.training import PULLS, Ranking
 

@@ -52,12 +52,12 @@ class Evaluation:
         import matplotlib.pyplot as plt
 
         if ax is None:
-            _, ax = plt.subplots(figsize=(7, 1.2 + 0.32 * len(self.table)), layout="constrained")
+            _, ax = plt.subplots(figsize=(5.6, 1.2 + 0.32 * len(self.table)), layout="constrained")
         gain, rows = self.table["gain"], np.arange(len(self.table))
         ax.axvline(0, color="grey", linewidth=1)
         ax.errorbar(gain, rows, xerr=self.table["gain_high"] - gain, fmt="o")
         ax.set_yticks(rows, self.table.index, parse_math=False)
-        ax.set_xlabel(f"gain in {self.metric} over {self.baseline} (95% interval)")
+        ax.set_xlabel(f"gain in {self.metric} over {self.baseline}\n(95% interval)")
         ax.locator_params(axis="x", nbins=5)
         ax.set_ylim(len(rows) - 0.5, -0.5)
         return ax
@@ -131,6 +131,7 @@ def evaluate(
     lists, has_clock = {}, "time" in train and train["time"].nunique() > 1
     for name, each in progress(everyone.items(), "Evaluating"):
         each.horizon_days = each.horizon_days if has_clock else None
+        # A copy is fitted and dropped, so that only one fitted model is in memory at a time.
         lists[name] = copy.copy(each).fit(train).recommend(users, top_n)
 
     means = {s.name: list_metrics(truth, lists[s.name], top_n)[metric].mean() for s in baselines}

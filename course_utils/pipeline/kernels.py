@@ -58,8 +58,8 @@ def propose(scores: np.ndarray, blocked: np.ndarray, rows: np.ndarray, top_n: in
         for column in range(len(own)):
             is_out = is_blocked[column] | (own[column] == 0)
             open_scores[column] = np.float32(-np.inf) if is_out else own[column]
-        for place, column in enumerate(best_entries(open_scores, top_n)):
-            found[number, place] = column
+        for position, column in enumerate(best_entries(open_scores, top_n)):
+            found[number, position] = column
     return found
 
 
@@ -115,6 +115,6 @@ def _fill_nearest(
             continue
         _add_row(left, right, row, total)
         total[row] = 0
-        for place, column in enumerate(best_entries(total, columns.shape[1])):
-            columns[row, place], values[row, place] = column, total[column]
+        for position, column in enumerate(best_entries(total, columns.shape[1])):
+            columns[row, position], values[row, position] = column, total[column]
         total[:] = 0

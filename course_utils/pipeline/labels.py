@@ -1,14 +1,14 @@
-"""The replay's candidates as one table, each marked with whether it was then chosen."""
+"""The backtest's candidates as one table, each marked with whether it was then chosen."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from course_utils.pipeline.backtest import Step
 from course_utils.pipeline.batches import batches, in_threads
 from course_utils.pipeline.events import run_starts
 from course_utils.pipeline.history import History
-from course_utils.pipeline.replay import Step
 from course_utils.pipeline.retrieval import Proposals, Retrieval
 from course_utils.pipeline.sources.base import Columns
 
@@ -65,9 +65,3 @@ def possible_hits(future: History) -> np.ndarray:
     """For each user, the most hits that a list of the usual length could hold."""
     n_chosen = np.bincount(future.user[future.first], minlength=future.shape[0])
     return np.minimum(n_chosen, USUAL_TOP_N)
-
-
-def ndcg_shares(ranks: np.ndarray, n_possible: np.ndarray) -> np.ndarray:
-    """What each hit, at its rank from 1, adds to the NDCG of its list."""
-    ideal = np.cumsum(1 / np.log2(np.arange(USUAL_TOP_N) + 2))
-    return 1 / np.log2(ranks + 1) / ideal[n_possible - 1]

@@ -1,12 +1,12 @@
-"""Replay the past with the sources, to tune them and to get the ranker's labelled candidates."""
+"""Backtest the sources, to tune them and to get the ranker's labelled candidates."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from course_utils.core.progress import progress
+from course_utils.pipeline.backtest import windows
 from course_utils.pipeline.labels import as_table, label
-from course_utils.pipeline.replay import windows
 from course_utils.pipeline.retrieval import Retrieval, fitted
 from course_utils.pipeline.sources import Source
 from course_utils.pipeline.sources.base import Columns
@@ -16,7 +16,7 @@ from course_utils.pipeline.tuning import Tuner
 N_LISTS = 16_000
 
 
-def replay_sources(
+def backtest_sources(
     plan: Retrieval, optional: Sequence[Source], n_windows: int, seed: int
 ) -> tuple[list[Source], pd.DataFrame]:
     """The sources of `plan` and the useful ones of `optional`, all tuned; and their candidates.
@@ -28,7 +28,7 @@ def replay_sources(
     found = list(windows(plan.history, n_windows, repeats, seed))
     n_steps = sum(len(window.steps) for window in found)
     parts: list[Columns] = []
-    for number, window in enumerate(progress(found, "Replaying the past")):
+    for number, window in enumerate(progress(found, "Backtesting")):
         if number == 0:
             sources = Tuner(window, repeats, seed).choose(sources, optional)
         else:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from course_utils.core.groups import rank_in_group
 from course_utils.core.top_n import best_in_groups
 from course_utils.pipeline.history import History
 from course_utils.pipeline.kernels import propose
@@ -34,7 +35,7 @@ def ranked(
 
         open_scores = np.where(closed[users, items], -np.inf, scores)
         best = best_in_groups(open_scores, np.searchsorted(users, np.arange(n_users + 1)), top_n)
-        best = best[places(users[best]) < room[users[best]]]
+        best = best[rank_in_group(users[best]) <= room[users[best]]]
         yield {name: values[best] for name, values in (table | {"score": scores}).items()}
 
         room -= np.bincount(users[best], minlength=n_users)
@@ -77,11 +78,6 @@ def similar(retrieval: Retrieval, items: np.ndarray, top_n: int) -> Columns:
     owners, columns = np.nonzero(found >= 0)
     neighbours = found[owners, columns]
     return {"user": owners, "item": neighbours, "score": fused[owners, neighbours].astype(float)}
-
-
-def places(users: np.ndarray) -> np.ndarray:
-    """For sorted users, how many earlier rows have the same one."""
-    return np.arange(len(users)) - np.searchsorted(users, users)
 
 
 def _by_user(pick: np.ufunc, users: np.ndarray, scores: np.ndarray) -> np.ndarray:

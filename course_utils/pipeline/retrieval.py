@@ -43,6 +43,13 @@ class Retrieval:
     def features(self) -> Features:
         return Features(self.history, self.repeats, self.plans)
 
+    def unwanted(self, batch: History) -> np.ndarray:
+        """For each user of `batch` and each item, whether it would be an unwanted repeat."""
+        unwanted = np.zeros(batch.shape, bool)
+        if not self.repeats:
+            unwanted[batch.user, batch.item] = True
+        return unwanted
+
     def columns(self) -> list[str]:
         """The names of all that describes a candidate."""
         proposals = Proposals(self, self.history.batch(self.history.user[:1]))
@@ -53,8 +60,7 @@ class Proposals:
     """The sources' scores for one batch of users, and the candidates that follow from them.
 
     Attributes:
-        blocked: for each user and item, whether it may not be proposed. At first these are the
-            user's own items, unless repeats are wanted.
+        blocked: for each user and item, whether it may not be proposed. At first, what is unwanted.
     """
 
     def __init__(self, retrieval: Retrieval, batch: History):
@@ -68,9 +74,7 @@ class Proposals:
                 raise ValueError(
                     f"{source.name} must give {batch.shape} scores, not {scores.shape}"
                 )
-        self.blocked = np.zeros(batch.shape, bool)
-        if not retrieval.repeats:
-            self.blocked[batch.user, batch.item] = True
+        self.blocked = retrieval.unwanted(batch)
 
     def candidates(self, users: np.ndarray | None = None) -> Columns:
         """Sorted `user` and `item`, and each source's rank from 1, which is NaN if it has none."""
@@ -79,9 +83,9 @@ class Proposals:
         keys, ranks = [], []
         for source, scores in self._scores:
             items = propose(scores, self.blocked, users, min(source.n_candidates, n_items))
-            rows, places = np.nonzero(items >= 0)
-            keys.append(users[rows] * n_items + items[rows, places])
-            ranks.append(places + 1)
+            rows, positions = np.nonzero(items >= 0)
+            keys.append(users[rows] * n_items + items[rows, positions])
+            ranks.append(positions + 1)
         merged = np.unique(np.concatenate(keys))
         table = {"user": merged // n_items, "item": merged % n_items}
         for name, key, rank in zip(self._retrieval.names, keys, ranks, strict=True):
@@ -110,7 +114,7 @@ class Proposals:
         return table
 
 
-def fuse(candidates: Columns | pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+def fuse(candidates: Columns, names: Sequence[str]) -> np.ndarray:
     """Scores that need no training: reciprocal rank fusion of the sources with these names."""
     ranks = np.array([candidates[f"{name}_rank"] for name in names])
     return np.nansum(1 / (FUSION_OFFSET + ranks), axis=0)

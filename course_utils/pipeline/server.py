@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from course_utils.core.groups import rank_in_group
 from course_utils.core.ids import distinct, look_up
 from course_utils.core.validation import require_columns, require_count
 from course_utils.pipeline import lists
@@ -50,7 +51,8 @@ class Server:
         filters = Filters(allowed, excluded, ids, history.item_ids)
 
         def serve(rows: np.ndarray) -> Columns:
-            found = self._lists(history, indexes[rows], filters.closed(rows), top_n)
+            closed = filters.closed(rows)
+            found = self._filled(self._ranked(history, indexes[rows], closed, top_n), closed, top_n)
             return found | {"user": rows[found["user"]]}
 
         pieces = batches(np.arange(len(ids)), history.shape[1])
@@ -90,16 +92,18 @@ class Server:
         return pd.DataFrame(found | ids)
 
     def explain(self, user: Hashable, top_n: int) -> pd.DataFrame:
-        history, names = self.retrieval.history, np.array(self.retrieval.names)
-        shown = self.recommend([user], top_n).drop(columns="user").set_index("rank")
+        top_n, history = checked_top_n(top_n), self.retrieval.history
+        ids, index = _requested([user], history.user_ids, "users")
+        closed = np.zeros((1, history.shape[1]), bool)
+        rounds = self._ranked(history, index, closed, top_n)
+        shown = self._frame(self._filled(rounds, closed, top_n), ids, "user", "item")
+        shown = shown.drop(columns="user").set_index("rank")
         shown["proposed_by"] = "filled with popular items"
-        index = look_up([user], history.user_ids, "user")
-        if index[0] < 0 or shown["score"].isna().all():
+        if shown["score"].isna().all():
             return shown
-        batch, closed = history.batch(index), np.zeros((1, history.shape[1]), bool)
-        rounds = list(lists.ranked(self.retrieval, self.ranking, batch, closed, int(top_n)))
-        found = _joined(rounds, list(rounds[0]))
-        found |= self.retrieval.features.of(batch, found["user"], found["item"])
+        found, names = _joined(rounds, list(rounds[0])), np.array(self.retrieval.names)
+        if self.ranking.ranker is None:  # Only a ranker has the candidates described.
+            found |= self.retrieval.features.of(history.batch(index), found["user"], found["item"])
         table = pd.DataFrame(found, shown.index[: len(found["item"])])
         proposed = table[[f"{name}_rank" for name in names]].notna().to_numpy()
         shown.loc[table.index, "proposed_by"] = [", ".join(names[row]) for row in proposed]
@@ -115,23 +119,29 @@ class Server:
         history = self.retrieval.history
         return fitted(Popular(), history, 0).scores(history.batch(np.zeros(1, int)))[0]
 
-    def _lists(
+    def _ranked(
         self, history: History, users: np.ndarray, closed: np.ndarray, top_n: int
-    ) -> Columns:
-        """Full lists for users of `history`, or -1. In the result a `user` is an index of these."""
-        parts, known = [], np.flatnonzero(users >= 0)
-        if len(known):
-            batch = history.batch(users[known])
-            if not self.retrieval.repeats:
-                closed[known[batch.user], batch.item] = True
-            for part in lists.ranked(self.retrieval, self.ranking, batch, closed[known], top_n):
-                parts.append(part | {"user": known[part["user"]]})
-        room = np.full(len(users), top_n)
+    ) -> list[Columns]:
+        """The ranked parts of the lists of `users`, which are indexes into `history` or -1.
+
+        In the result a `user` is an index into `users`. Unwanted repeats are marked in `closed`.
+        """
+        known = np.flatnonzero(users >= 0)
+        if not len(known):
+            return []
+        batch = history.batch(users[known])
+        closed[known] |= self.retrieval.unwanted(batch)
+        rounds = lists.ranked(self.retrieval, self.ranking, batch, closed[known], top_n)
+        return [part | {"user": known[part["user"]]} for part in rounds]
+
+    def _filled(self, parts: list[Columns], closed: np.ndarray, top_n: int) -> Columns:
+        """The `parts` as one table in order of user, with popular items to fill each list."""
+        room = np.full(len(closed), top_n)
         for part in parts:
-            room -= np.bincount(part["user"], minlength=len(users))
+            room -= np.bincount(part["user"], minlength=len(closed))
             closed[part["user"], part["item"]] = True
         if room.any():
-            parts.append(lists.filled(self._popularity, closed, room))
+            parts = [*parts, lists.filled(self._popularity, closed, room)]
         found = _joined(parts, LIST_COLUMNS)
         order = np.argsort(found["user"], kind="stable")
         return {name: values[order] for name, values in found.items()}
@@ -139,7 +149,7 @@ class Server:
     def _frame(self, found: Columns, ids: pd.Index, owner: str, listed: str) -> pd.DataFrame:
         columns = {
             owner: ids.values[found["user"]],
-            "rank": lists.places(found["user"]) + 1,
+            "rank": rank_in_group(found["user"]),
             listed: self.retrieval.history.item_ids.values[found["item"]],
             "score": found["score"].astype(float),
         }

@@ -1,4 +1,4 @@
-"""What is held out, for the ranker's replay and for `evaluate` alike. Each marks events."""
+"""What is held out, for the ranker's backtest and for `evaluate` alike. Each marks events."""
 
 from typing import TYPE_CHECKING
 

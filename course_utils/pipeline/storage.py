@@ -14,7 +14,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import lightgbm
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
@@ -155,7 +154,7 @@ class _Reader:
                 frame = pd.read_parquet(io.BytesIO(self._archive.read(member)))
                 return frame if index is None else frame.set_axis(self.restored(index))
             case ["ranker", member]:
-                return Ranker(lightgbm.Booster(model_str=self._archive.read(member).decode()))
+                return Ranker.from_text(self._archive.read(member).decode(), "its ranker")
             case ["same", number]:
                 return self._objects[number]
             case ["object", number, name, state]:

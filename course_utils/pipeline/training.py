@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from course_utils.core.groups import rank_in_group
 from course_utils.core.top_n import best_in_groups
 from course_utils.pipeline.events import run_starts
-from course_utils.pipeline.labels import NOT_FEATURES, USUAL_TOP_N, ndcg_shares
+from course_utils.pipeline.labels import NOT_FEATURES, USUAL_TOP_N
 from course_utils.pipeline.retrieval import fuse
 from course_utils.pipeline.sources.base import Columns
 from course_utils.ranking import Ranker, train_ranker
+from course_utils.ranking.metrics import ndcg_shares
 
 MIN_HITS = 30
 # Beyond so many rows, the ranker learns from all the hits and a sample of the misses.
@@ -143,6 +145,5 @@ def _ndcg(table: pd.DataFrame, scores: np.ndarray | pd.Series) -> np.ndarray:
     bounds = np.append(np.flatnonzero(is_first), len(table))
     best = best_in_groups(np.asarray(scores, float), bounds, USUAL_TOP_N)
     lists = (is_first.cumsum() - 1)[best]
-    ranks = np.arange(len(best)) - np.searchsorted(lists, lists) + 1
-    shares = ndcg_shares(ranks, table["n_possible"].to_numpy()[best])
+    shares = ndcg_shares(rank_in_group(lists), table["n_possible"].to_numpy()[best])
     return np.bincount(lists, shares * table["chosen"].to_numpy()[best], len(bounds) - 1)

@@ -1,4 +1,4 @@
-"""Choose the sources and their open settings, on the latest window of the replay."""
+"""Choose the sources and their open hyperparameters, on the latest window of the backtest."""
 
 import copy
 import itertools
@@ -10,12 +10,13 @@ import numpy as np
 
 from course_utils.core.progress import progress
 from course_utils.pipeline import sources as kinds
+from course_utils.pipeline.backtest import Window, at_most
 from course_utils.pipeline.batches import batches, in_threads
 from course_utils.pipeline.history import History
-from course_utils.pipeline.labels import USUAL_TOP_N, ndcg_shares, possible_hits
-from course_utils.pipeline.replay import Window, at_most
+from course_utils.pipeline.labels import USUAL_TOP_N, possible_hits
 from course_utils.pipeline.retrieval import Proposals, Retrieval, fitted
 from course_utils.pipeline.sources import Source
+from course_utils.ranking.metrics import ndcg_shares
 
 MAX_USERS = 3_000
 # An optional source is kept if it comes this near the best one's NDCG on new items...

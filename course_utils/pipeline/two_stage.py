@@ -13,7 +13,7 @@ from course_utils.pipeline.decisions import decisions
 from course_utils.pipeline.filters import Items
 from course_utils.pipeline.history import History
 from course_utils.pipeline.labels import restricted
-from course_utils.pipeline.learning import replay_sources
+from course_utils.pipeline.learning import backtest_sources
 from course_utils.pipeline.plans import check_plans, require_plans_learnt
 from course_utils.pipeline.retrieval import Retrieval, fitted
 from course_utils.pipeline.server import Server
@@ -29,9 +29,9 @@ class TwoStage:
 
     It needs only the columns `user` and `item`, and every row counts as interest. It also reads
     `time` (dates, or numbers that give only an order), `order` (numbers that order each user's
-    events) and `weight` (how many events a row counts as). The ranker learns by replaying the
-    past, and the same replay chooses the sources and their settings. Print a fitted model to see
-    what was decided.
+    events) and `weight` (how many events a row counts as). The ranker learns by backtesting,
+    which is to predict the log's later events from its earlier ones. The same backtest chooses the
+    sources and their hyperparameters. Print a fitted model to see what was decided.
 
     Args:
         sources: by default `Repeats` (where repeats are wanted), `Popular`, `CoOccurrence`,
@@ -41,7 +41,7 @@ class TwoStage:
         repeats: whether to recommend what a user has chosen before. By default, only if at least
             1% of the events repeat an earlier one, which takes times or an order to tell.
         horizon_days: the days that a list is for. By default seven; a short log gets fewer, and
-            a quiet one more. Giving it makes the replay follow the calendar.
+            a quiet one more. Giving it makes the backtest follow the calendar.
         plans: what is known of the items ahead of time, such as promotions: a frame with `item`,
             the times `start` and `end`, and columns of numbers, which are 0 where no row says
             otherwise. It must cover both the last weeks of the log and the lists' own days.
@@ -49,7 +49,7 @@ class TwoStage:
             Items with no events join the catalogue. The ranker sees the numbers and categories.
         users: likewise for users, with the column `user`.
         n_windows: how many windows the ranker learns from.
-        n_trees: the ranker's trees. With 0 nothing is replayed. Then, or with under 30 hits to
+        n_trees: the ranker's trees. With 0 there is no backtest. Then, or with under 30 hits to
             learn from, there is no ranker, and the lists are merged by reciprocal rank fusion.
         seed: the same seed and rows give the same lists.
     """
@@ -105,7 +105,7 @@ class TwoStage:
         repeats = history.has_repeats if self.repeats is None else self.repeats
         sources = self.sources or usual_sources(history, repeats)
         unfitted = Retrieval(history, sources, repeats, plans)
-        sources, labelled = self._replay(
+        sources, labelled = self._backtest(
             unfitted, [] if self.sources else optional_sources(history)
         )
         sources = [fitted(source, history, self.seed) for source in sources]
@@ -184,7 +184,7 @@ class TwoStage:
         retrieval = copy.copy(whole)
         lesser.sources = retrieval.sources = [s for s in whole.sources if s.name != part]
         if self._labelled is None:
-            self._labelled = self._replay(whole, [])[1]
+            self._labelled = self._backtest(whole, [])[1]
         lesser._labelled = restricted(self._labelled, retrieval)
         lesser._server = Server(retrieval, self._train(retrieval, lesser._labelled))
         return lesser
@@ -223,7 +223,7 @@ class TwoStage:
         return "\n  ".join([f"TwoStage over {n_users:,} users and {n_items:,} items", *lines])
 
     def __getstate__(self) -> dict[str, Any]:
-        # The labelled candidates are large, and only spare `without` a replay.
+        # The labelled candidates are large, and only spare `without` a backtest.
         return vars(self) | {"_labelled": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -235,11 +235,11 @@ class TwoStage:
             raise RuntimeError("call fit(interactions) on this TwoStage first")
         return self._server
 
-    def _replay(
+    def _backtest(
         self, retrieval: Retrieval, optional: Sequence[Source]
     ) -> tuple[list[Source], pd.DataFrame]:
         n_windows = self.n_windows if self.n_trees else 0
-        return replay_sources(retrieval, optional, n_windows, self.seed)
+        return backtest_sources(retrieval, optional, n_windows, self.seed)
 
     def _train(self, retrieval: Retrieval, labelled: pd.DataFrame) -> Ranking:
         if labelled.empty:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from course_utils.core.groups import rank_in_group
 from course_utils.core.ids import distinct, look_up, number, number_unsorted
 from course_utils.core.top_n import best_in_groups
 from course_utils.core.validation import (
@@ -63,7 +64,7 @@ def top_lists(candidates: pd.DataFrame, scores: ArrayLike, top_n: int = 12) -> p
     kept = by_user[best_in_groups(finite, bounds, int(min(top_n, len(values))))]
     lists = candidates.iloc[kept].assign(score=values[kept]).reset_index(drop=True)
     if "rank" in lists:
-        lists["rank"] = _place_in_group(owners[kept]) + 1
+        lists["rank"] = rank_in_group(owners[kept])
     return lists
 
 
@@ -73,7 +74,7 @@ def list_metrics(truth: pd.DataFrame, recommended: pd.DataFrame, top_n: int = 12
     Args:
         truth: `user` and `item` of what was really chosen. Repeated rows count once.
         recommended: `user` and `item`, each user's rows best first, or in any order with a
-            column `rank`, lowest first. An item that is listed again takes up a place and earns
+            column `rank`, lowest first. An item that is listed again takes up a rank and earns
             nothing.
         top_n: the list length N.
 
@@ -97,24 +98,24 @@ def list_metrics(truth: pd.DataFrame, recommended: pd.DataFrame, top_n: int = 12
     if has_column(recommended, "recommended", "rank"):
         by_rank = np.argsort(finite_numbers(recommended, "recommended", "rank"), kind="stable")
         owner, item = owner[by_rank], item[by_rank]
-    place = _place_in_group(owner)
+    rank = rank_in_group(owner)
     pairs = pd.Series(np.where((owner >= 0) & (item >= 0), owner * len(items) + item, -1))
-    hit = (pairs.isin(true_pairs) & ~pairs.duplicated()).to_numpy() & (place < top_n)
-    owner, rank = owner[hit], place[hit] + 1
+    hit = (pairs.isin(true_pairs) & ~pairs.duplicated()).to_numpy() & (rank <= top_n)
+    owner, rank = owner[hit], rank[hit]
 
     def total(gain: np.ndarray | None) -> np.ndarray:
         return np.bincount(owner, gain, minlength=len(users))
 
     n_possible = np.minimum(n_true, top_n)
-    ideal = np.cumsum(1 / np.log2(np.arange(n_possible.max()) + 2))
     columns = {
-        "MAP": total((_place_in_group(owner) + 1) / rank) / n_possible,
-        "NDCG": total(1 / np.log2(rank + 1)) / ideal[n_possible - 1],
+        "MAP": total(rank_in_group(owner) / rank) / n_possible,
+        "NDCG": total(ndcg_shares(rank, n_possible[owner])),
         "recall": total(None) / n_true,
     }
     return pd.DataFrame(columns, index=users.rename("user"))
 
 
-def _place_in_group(groups: np.ndarray) -> np.ndarray:
-    """How many earlier rows belong to the same group."""
-    return pd.Series(groups).groupby(groups, sort=False).cumcount().to_numpy()
+def ndcg_shares(ranks: np.ndarray, n_possible: np.ndarray) -> np.ndarray:
+    """What each hit, at its rank from 1, adds to the NDCG of a list that could hold so many."""
+    ideal = np.cumsum(1 / np.log2(np.arange(n_possible.max(initial=0)) + 2))
+    return 1 / np.log2(ranks + 1) / ideal[n_possible - 1]

@@ -59,9 +59,13 @@ class Ranker:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a model in LightGBM's text format."""
-        model = Path(path).read_text(encoding="utf-8")
-        if "end of trees" not in model:  # LightGBM aborts the process on a file that is cut short
-            raise ValueError(f"{path} is not a whole model in LightGBM's text format")
+        return cls.from_text(Path(path).read_text(encoding="utf-8"), str(path))
+
+    @classmethod
+    def from_text(cls, model: str, name: str = "the text") -> Self:
+        """Make a ranker from the text of such a file. `name` is for the error."""
+        if "end of trees" not in model:  # LightGBM aborts the process on a model that is cut short
+            raise ValueError(f"{name} is not a whole model in LightGBM's text format")
         return cls(lightgbm.Booster(model_str=model))
 
 

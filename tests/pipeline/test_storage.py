@@ -112,3 +112,13 @@ def test_a_later_format_and_a_cut_file_are_named(saved):
         TwoStage.load(cut)
     with pytest.raises(ValueError, match="format 2"):
         TwoStage.load(tampered(saved, lambda *_: json.dumps({"format": 2})))
+
+
+def test_a_ranker_that_is_cut_short_is_named(tmp_path):
+    TwoStage([Popular()], n_trees=5).fit(clubs()).save(tmp_path / "model.zip")
+    cut = tampered(
+        tmp_path / "model.zip",
+        lambda name, content: content[: len(content) // 3] if name.endswith(".txt") else content,
+    )
+    with pytest.raises(ValueError, match="its ranker is not a whole model"):
+        TwoStage.load(cut)

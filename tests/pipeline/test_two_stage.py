@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_utils.pipeline import History, Popular, Repeats, TwoStage, batches
-from course_utils.pipeline.learning import replay_sources
+from course_utils.pipeline.learning import backtest_sources
 from course_utils.pipeline.retrieval import Retrieval
 from course_utils.pipeline.tuning import usual_sources
 from course_utils.ranking import list_metrics, split_in_time
@@ -46,7 +46,7 @@ def test_no_feature_sees_the_window_that_it_predicts():
     changed = log.assign(item=log["item"].mask(late, (log["item"] + 1) % 40))
     histories = History.of(log, 7), History.of(changed, 7)
     first, second = (
-        replay_sources(Retrieval(each, usual_sources(each, True), True, None), [], 1, 0)[1]
+        backtest_sources(Retrieval(each, usual_sources(each, True), True, None), [], 1, 0)[1]
         for each in histories
     )
     del first["n_possible"], second["n_possible"]

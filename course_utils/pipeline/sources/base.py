@@ -100,8 +100,8 @@ class Source:
 def reciprocal_ranks(lists: np.ndarray, n_items: int) -> np.ndarray:
     """Scores that keep the order of lists as `Source.best` returns them."""
     scores = np.zeros((len(lists), n_items), np.float32)
-    rows, places = np.nonzero(lists >= 0)
-    np.maximum.at(scores, (rows, lists[rows, places]), 1 / (1 + places))
+    rows, positions = np.nonzero(lists >= 0)
+    np.maximum.at(scores, (rows, lists[rows, positions]), 1 / (1 + positions))
     return scores
 
 

@@ -1,4 +1,4 @@
-"""Replay the past: go back to earlier moments, whose future is known."""
+"""Backtesting: go back to earlier moments, whose future is known."""
 
 import itertools
 from collections.abc import Iterator
