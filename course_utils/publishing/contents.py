@@ -21,7 +21,8 @@ _PROJECT_FILES = (
     "CHANGELOG.md",
     "LICENSE",
 )
-_STATIC_FILES = ("book/_static/mathjax/LICENSE",)
+# What `_config.yml` does not name: licences, and the files that the extensions add to pages.
+_STATIC_FILES = ("glossary.css", "mathjax/LICENSE")
 _TEMPLATES = ("feedback.html", "feedback.txt", "page.html", "recommend.html", "report.html")
 _PACKAGE_DATA = (
     "py.typed",
@@ -50,7 +51,7 @@ def book_files(root: Path = ROOT) -> list[Path]:
     """The project's own files, the pages' sources, and the images and scripts that they use."""
     texts = [root / name for name in _PROJECT_FILES] + _page_sources(root)
     config = (root / "_config.yml").read_text(encoding="utf-8")
-    used = [root / name for name in _STATIC_FILES]
+    used = [root / "book" / "_static" / name for name in _STATIC_FILES]
     for name in re.findall(r"[\w/-]+\.(?:css|js|svg|png|ico)\b", config):
         used += [root / name, root / "book" / "_static" / name]
     for path in texts:

@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from course_utils import __version__
 from course_utils.publishing.addresses import WHEEL_NAME, Addresses
+from course_utils.publishing.glossary import GLOSSARY, Glossary, is_lesson
 from course_utils.publishing.pages import Page, has_tag, is_claim
 
 GENERATED = "notebook-only"
@@ -62,6 +63,11 @@ Grading adds hidden checks: the same docstrings, tried on other inputs."""
 def learner_notebook(page: Page, addresses: Addresses) -> NotebookNode:
     """The page as a notebook whose first code cell installs the course from `addresses`."""
     title, *body = (cell for cell in page.read().cells if not has_tag(cell, GENERATED))
+    if addresses.site_url:
+        glossary = Glossary.read(page.script.parents[1])
+        url = f"{addresses.site_url.rstrip('/')}/{GLOSSARY}.html"
+        for cell in filter(is_lesson, [title, *body]):
+            cell.source = glossary.linked(cell.source, url)
     set_up = SET_UP.format(
         wheel_url=addresses.wheel_url,
         wheel_name=WHEEL_NAME,
