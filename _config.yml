@@ -18,6 +18,7 @@ html:
 sphinx:
   extra_extensions:
     - course_utils.publishing.sphinx_extension
+    - course_utils.publishing.code_lines
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
   recursive_update: true
@@ -33,8 +34,8 @@ sphinx:
     # Unset, the theme logs an error on a reader's first visit.
     html_context: {default_mode: auto}
     html_static_path: [book/_static]
-    html_css_files: [course.css]
-    html_js_files: [quiz.js]
+    html_css_files: [course.css, fit.css]
+    html_js_files: [drawer.js, tables.js, quiz.js]
     # The learner's notebooks are published instead of the pages' sources.
     html_copy_source: false
     # Served with the site, so that maths needs no CDN.

@@ -1,7 +1,8 @@
-"""A chapter's page as the site runs and shows it: stubs on view, solutions run out of sight."""
+"""A chapter's page as the site runs and shows it: tasks on view, solutions run out of sight."""
 
 import functools
 import hashlib
+import inspect
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
@@ -11,10 +12,13 @@ from course_utils.checking import Exercise
 from course_utils.publishing.addresses import KIT_FOLDER, WHEEL_NAME, Addresses
 from course_utils.publishing.learner import GENERATED, KERNEL
 from course_utils.publishing.pages import PACKAGE, Page, exercise_in, has_tag, is_claim
-from course_utils.solutions._source import solution_source, stub_source
+from course_utils.publishing.task_prose import task_markdown
+from course_utils.solutions import reference
+from course_utils.solutions._source import signature_source, solution_source
 
 # Anything on stderr fails the build, so silence what is no fault: progress bars, and
 # Matplotlib's notice on first building its font cache. The digest is part of the cache's key.
+# The last line turns a figure that a phone could not show into such a fault.
 PRELUDE = """\
 # course_utils {digest}
 import os
@@ -62,9 +66,12 @@ def _unseen(source: str) -> NotebookNode:
 
 
 def _exercise_box(exercise: Exercise, with_solutions: bool) -> Iterator[str]:
+    function = reference(exercise)
+    parameters = list(inspect.signature(function).parameters)
     yield "::::{div} exercise"
     yield f"**Your turn** · {exercise.worth}\n"
-    yield f"```python\n{stub_source(exercise)}\n```"
+    yield f"```python\n{signature_source(exercise)}\n```"
+    yield f":::{{div}} task\n{task_markdown(inspect.getdoc(function) or '', parameters)}\n:::"
     for number, hint in enumerate(exercise.hints, 1):
         yield f":::{{dropdown}} Hint {number}\n{hint}\n:::"
     if with_solutions:

@@ -18,6 +18,11 @@ def stub_source(exercise: Exercise) -> str:
     return "\n".join([*text.splitlines()[: docstring.end_lineno], TODO])
 
 
+def signature_source(exercise: Exercise) -> str:
+    """The line that starts with `def`."""
+    return stub_source(exercise).partition("\n")[0]
+
+
 def solution_source(exercise: Exercise) -> str:
     """The function less its docstring, after the imports and helpers that it needs."""
     module = inspect.getmodule(reference(exercise))

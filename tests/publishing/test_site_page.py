@@ -29,6 +29,12 @@ def test_only_the_open_edition_shows_solutions_and_both_run_the_same_code():
     assert code(open_edition) == code(class_edition)
 
 
+def test_an_exercise_is_shown_as_its_signature_and_prose():
+    page = shown(site_notebook(PAGE, Addresses(), False))
+    assert "```python\ndef find_top_k_nn(vectors, query, k=5):\n```" in page
+    assert "\n- `query`: " in page and "NotImplementedError" not in page
+
+
 def test_links_follow_the_addresses_and_none_is_invented():
     unpublished = site_notebook(PAGE, Addresses(), True).cells[0].source
     assert "http" not in unpublished and WHEEL_NAME in unpublished
