@@ -22,7 +22,18 @@ _PROJECT_FILES = (
     "LICENSE",
 )
 # What `_config.yml` does not name: licences, and the files that the extensions add to pages.
-_STATIC_FILES = ("glossary.css", "mathjax/LICENSE")
+_STATIC_FILES = (
+    "glossary.css",
+    "mathjax/LICENSE",
+    "search/arrival.js",
+    "search/engine.js",
+    "search/minisearch.js",
+    "search/minisearch-LICENSE",
+    "search/results.js",
+    "search/search.css",
+    "search/terms.js",
+    "search/words.js",
+)
 _TEMPLATES = ("feedback.html", "feedback.txt", "page.html", "recommend.html", "report.html")
 _PACKAGE_DATA = (
     "py.typed",

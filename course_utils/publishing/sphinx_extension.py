@@ -82,6 +82,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
         "course_inputs", f"{package_digest()} {Addresses.from_environment()}", "env"
     )
     app.setup_extension("course_utils.publishing.glossary_links")
+    app.setup_extension("course_utils.publishing.search")
     app.connect("source-read", _swap_in_page)
     app.connect("doctree-read", _require_alt_text, priority=100)
     app.connect("doctree-read", _refuse_stderr)
