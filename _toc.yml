@@ -1,7 +1,10 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Chapters
+  - caption: Start here
+    chapters:
+      - file: book/00_basics.ipynb
+  - caption: The parts of a recommender
     chapters:
       - file: book/01_ann.ipynb
       - file: book/02_users.ipynb
