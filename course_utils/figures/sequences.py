@@ -1,7 +1,8 @@
-"""Figures of chapter 5: sessions, the steps of PrefixSpan, the windows, and the scores."""
+"""Figures of chapter 5: sessions, a Markov chain, PrefixSpan, the profiles, and the scores."""
 
-from collections.abc import Sequence
-from itertools import cycle
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import cycle, pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,6 +11,7 @@ from IPython.display import HTML
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import PercentFormatter
+from numpy.typing import ArrayLike
 
 from course_utils.figures.slider import slider
 from course_utils.figures.style import BLUE, GREEN, GREY, INK, ORANGE
@@ -17,6 +19,7 @@ from course_utils.intervals import mean_interval
 from course_utils.sequences import mine
 from course_utils.sequences.evaluation import LookAhead, cut_points
 
+_WIDTH = 5.6  # inches: the most that a phone can show
 _PALE_BLUE = "#D6E9F5"
 _TEXT_ON = {BLUE: "white", ORANGE: INK, _PALE_BLUE: INK, "white": "#767676"}
 _METRIC_NAMES = {"precision": "precision", "recall": "recall", "mrr": "MRR"}
@@ -42,7 +45,7 @@ def _bare(ax: Axes) -> None:
 def draw_sessions() -> None:
     """One user's events on a time line, cut at two pauses."""
     sessions = [[0, 8, 30, 41], [110, 118, 140], [185]]
-    _, ax = plt.subplots(figsize=(7, 1.7))
+    _, ax = plt.subplots(figsize=(_WIDTH, 1.7))
     for number, times in enumerate(sessions, start=1):
         ax.axvspan(times[0] - 4, times[-1] + 4, 0.15, 0.65, color=_PALE_BLUE)
         ax.scatter(times, [0.4] * len(times), color=BLUE, zorder=3)
@@ -55,22 +58,51 @@ def draw_sessions() -> None:
     ax.spines["left"].set_visible(False)
 
 
+def draw_chain(sequences: list[list[str]]) -> None:
+    """The Markov chain of a few sequences of letters: an arrow for each transition."""
+    counts = Counter(pair for sequence in sequences for pair in pairwise(sequence))
+    totals = Counter(item for sequence in sequences for item in sequence[:-1])
+    letters = sorted(set().union(*sequences))
+    angles = np.pi - np.linspace(0, 2 * np.pi, len(letters), endpoint=False)
+    centres = dict(zip(letters, np.c_[1.9 * np.cos(angles), np.sin(angles)], strict=True))
+    bend = 0.16  # keeps the two directions between a pair of letters apart
+
+    _, ax = plt.subplots(figsize=(_WIDTH, 3))
+    for letter, centre in centres.items():
+        circle = {"boxstyle": "circle,pad=0.5", "fc": _PALE_BLUE, "ec": BLUE}
+        ax.text(*centre, letter, ha="center", va="center", size=13, bbox=circle)
+    for (before, after), count in counts.items():
+        start, end = centres[before], centres[after]
+        arrow = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "color": BLUE}
+        sizes = {"lw": 3 * count / totals[before], "mutation_scale": 20}
+        ax.annotate("", end, start, arrowprops=arrow | sizes | {"shrinkA": 20, "shrinkB": 20})
+        dx, dy = end - start
+        middle = (start + end) / 2 + bend / 2 * np.array([dy, -dx])
+        label = f"{count}/{totals[before]}"
+        ground = {"fc": "white", "ec": "none", "pad": 1}
+        ax.text(*middle, label, ha="center", va="center", size=11, bbox=ground)
+    ax.set(xlim=(-2.2, 2.2), ylim=(-1.25, 1.25), aspect="equal")
+    ax.axis("off")
+
+
 def _match(sequence: list[str], prefix: str) -> list[int] | None:
     """Where the prefix first matches, or None if it does not."""
     events = enumerate(sequence)
-    places = [next((place for place, item in events if item == wanted), -1) for wanted in prefix]
-    return None if -1 in places else places
+    positions = [next((j for j, item in events if item == wanted), -1) for wanted in prefix]
+    return None if -1 in positions else positions
 
 
 def _draw_projection(ax: Axes, sequences: list[list[str]], prefix: str) -> list[list[str]]:
     rests = []
     for row, sequence in enumerate(sequences, start=1):
         fills = ["white"] * len(sequence)
-        if (places := _match(sequence, prefix)) is not None:
-            start = max(places, default=-1) + 1
+        if (positions := _match(sequence, prefix)) is not None:
+            start = max(positions, default=-1) + 1
             rests.append(sequence[start:])
             fills[start:] = [_PALE_BLUE] * len(rests[-1])
-            fills = [ORANGE if place in places else fill for place, fill in enumerate(fills)]
+            fills = [
+                ORANGE if position in positions else fill for position, fill in enumerate(fills)
+            ]
         _boxes(ax, row, sequence, fills)
     ax.set(xlim=(0.5, max(map(len, sequences)) + 0.5), ylim=(len(sequences) + 0.5, 0.5))
     ax.set(xticks=[], yticks=range(1, len(sequences) + 1), ylabel="sequence")
@@ -111,14 +143,16 @@ def animate_prefixspan(sequences: list[list[str]], min_count: int) -> HTML:
 
     def draw(shown: str) -> None:
         prefix = "" if shown == "none" else shown.replace(" ", "")
-        _, (left, middle, right) = plt.subplots(1, 3, figsize=(7.4, 2.9), width_ratios=[5, 4, 8])
-        rests = _draw_projection(left, sequences, prefix)
+        layout = [["project", "count"], ["tree", "tree"]]
+        _, axes = plt.subplot_mosaic(layout, figsize=(_WIDTH, 4.8))
+        rests = _draw_projection(axes["project"], sequences, prefix)
         counts = [sum(letter in rest for rest in rests) for letter in letters]
-        middle.bar(letters, counts, color=[GREEN if n >= min_count else GREY for n in counts])
-        middle.axhline(min_count, color=INK, ls=":", lw=1)
-        middle.set(ylim=(0, len(sequences) + 0.2), yticks=range(len(sequences) + 1))
-        middle.set(title="2. Count", xlabel="item", ylabel="sequences with it")
-        _draw_tree(right, supports, prefix)
+        bars = axes["count"]
+        bars.bar(letters, counts, color=[GREEN if n >= min_count else GREY for n in counts])
+        bars.axhline(min_count, color=INK, ls=":", lw=1)
+        bars.set(ylim=(0, len(sequences) + 0.2), yticks=range(len(sequences) + 1))
+        bars.set(title="2. Count", xlabel="item", ylabel="sequences with it")
+        _draw_tree(axes["tree"], supports, prefix)
         _key({ORANGE: "prefix", _PALE_BLUE: "projection", "white": "ignored", GREEN: "frequent"})
 
     return slider(
@@ -139,7 +173,7 @@ def animate_windows(given_k: int, look_ahead: LookAhead, step: int, length: int 
     ahead = length if look_ahead == "all" else look_ahead
 
     def draw(turn: int) -> None:
-        _, ax = plt.subplots(figsize=(7, 2.1))
+        _, ax = plt.subplots(figsize=(_WIDTH, 2.1))
         for row, cut in enumerate([cuts[turn - 1], cuts[0]]):
             fills = [BLUE] * cut + [ORANGE] * ahead + ["white"] * length
             _boxes(ax, row, range(1, length + 1), fills[:length])
@@ -159,45 +193,73 @@ def animate_windows(given_k: int, look_ahead: LookAhead, step: int, length: int 
     )
 
 
-def plot_curves(results: dict[str, pd.DataFrame], xlabel: str, xscale: str = "linear") -> None:
+def plot_curves(
+    results: dict[str, pd.DataFrame],
+    xlabel: str,
+    xscale: str = "linear",
+    metrics: Sequence[str] = ("precision", "recall", "mrr"),
+) -> None:
     """Each metric with its interval, against the first level of the scores' index."""
-    figure, axes = plt.subplots(1, 3, figsize=(7.6, 2.8))
-    for ax, (metric, ylabel) in zip(axes, _METRIC_NAMES.items(), strict=True):
+    height = 1.4 + 1.5 * len(metrics)
+    figure, grid = plt.subplots(len(metrics), figsize=(_WIDTH, height), sharex=True, squeeze=False)
+    axes = grid[:, 0]
+    for ax, metric in zip(axes, metrics, strict=True):
         for (label, scores), style in zip(results.items(), cycle(["o-", "s--", "^:"])):
             groups = scores[metric].groupby(level=0)
             x = list(groups.groups)
             mean, low, high = np.transpose([mean_interval(group) for _, group in groups])
             ax.plot(x, mean, style, label=label, markersize=4)
             ax.fill_between(x, low, high, alpha=0.2)
-        ax.set(xscale=xscale, xlabel=xlabel, ylabel=ylabel, ylim=(0, None))
-        ax.set_xticks(x, map(str, x), size=8)
-        ax.minorticks_off()
+        ax.set(xscale=xscale, ylabel=_METRIC_NAMES[metric], ylim=(0, None))
+    axes[-1].set_xticks(x, map(str, x))
+    axes[-1].minorticks_off()
+    axes[-1].set_xlabel(xlabel)
+    figure.align_ylabels()
     figure.legend(handles=axes[0].lines, loc="outside upper center", ncols=len(results))
+
+
+def plot_means(
+    panels: Mapping[str, Mapping[str, ArrayLike]], xlabel: str, same_scale: bool = True
+) -> None:
+    """A panel for each title, in which each row is the mean of some scores, with its interval."""
+    height = 0.6 + sum(0.45 + 0.32 * len(rows) for rows in panels.values())
+    _, grid = plt.subplots(len(panels), figsize=(_WIDTH, height), sharex=same_scale, squeeze=False)
+    for ax, (title, rows) in zip(grid[:, 0], panels.items(), strict=True):
+        mean, low, high = np.transpose([mean_interval(scores) for scores in rows.values()])
+        ax.errorbar(mean, list(rows), xerr=[mean - low, high - mean], fmt="o", color=BLUE)
+        ax.axvline(0, color=GREY, lw=1)
+        ax.set(title=title, ylim=(len(rows) - 0.5, -0.5))
+        ax.grid(axis="x")
+        ax.spines["left"].set_visible(False)
+        ax.tick_params(axis="y", length=0)
+        ax.tick_params(axis="x", labelbottom=True)
+    grid[-1, 0].set_xlabel(f"{xlabel}, with its 95% interval")
 
 
 def plot_intervals(results: dict[str, pd.DataFrame]) -> None:
     """The MRR and recall of each recommender, with their intervals."""
-    _, axes = plt.subplots(1, 2, figsize=(7, 2.4), sharey=True, gridspec_kw={"wspace": 0.08})
-    for ax, metric in zip(axes, ["mrr", "recall"], strict=True):
-        mean, low, high = np.transpose([mean_interval(s[metric]) for s in results.values()])
-        ax.errorbar(mean, list(results), xerr=[mean - low, high - mean], fmt="o", color=BLUE)
-        ax.set(xlim=(0, None), ylim=(len(results) - 0.5, -0.5))
-        ax.set_xlabel(f"{_METRIC_NAMES[metric]}, with its 95% interval")
+    panels = {
+        _METRIC_NAMES[metric]: {label: scores[metric] for label, scores in results.items()}
+        for metric in ["mrr", "recall"]
+    }
+    plot_means(panels, "mean over the test sessions", same_scale=False)
 
 
 def plot_support(count: int, lengths: dict[int, np.ndarray], scores: dict[int, pd.Series]) -> None:
     """The patterns at one minimum `count`, and where it lies on the curves of the mean scores."""
-    _, (bars, *curves) = plt.subplots(1, 3, figsize=(7.6, 2.8))
+    _, axes = plt.subplot_mosaic([["bars", "bars"], ["coverage", "recall"]], figsize=(_WIDTH, 4.6))
+    bars = axes["bars"]
     most = lengths[min(lengths)]
     bars.bar(*np.unique(lengths[count], return_counts=True), log=True)
     bars.set(xlabel="pattern length", xlim=(0.3, most.max() + 0.7))
     bars.set(ylabel="patterns (log scale)", ylim=(0.7, len(most)))
-    bars.set(title=f"{len(lengths[count]):,} patterns", xticks=range(1, most.max() + 1, 2))
-    for ax, metric in zip(curves, ["coverage", "recall"], strict=True):
+    bars.set(title=f"{len(lengths[count]):,} patterns", xticks=range(1, most.max() + 1))
+    for metric in ["coverage", "recall"]:
+        ax = axes[metric]
         ax.semilogx(list(scores), [means[metric] for means in scores.values()], color=GREY)
         ax.plot(count, scores[count][metric], "o", color=ORANGE, markersize=9, clip_on=False)
-        ax.set(xlabel="min_count (log scale)", ylabel=metric, ylim=(0, None))
+        ax.set(xlabel="min_count (log scale)", ylim=(0, None))
         ax.set_title(f"{metric} {scores[count][metric]:.1%}")
         ax.set_xticks(list(scores)[::2], map(str, list(scores)[::2]))
         ax.minorticks_off()
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

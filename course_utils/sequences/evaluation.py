@@ -48,7 +48,8 @@ def evaluate(
         A row for each sequence, indexed by its position in `sequences`, with the means over its
         profiles of `precision` (hits over the items recommended), `recall` (hits over the
         distinct items of the truth), `mrr` (one over the first hit's rank), `precision_over_n`
-        (hits over `top_n`) and `coverage` (1 unless the list is empty). An empty list scores 0.
+        (precision@N: hits over `top_n`) and `coverage` (1 unless the list is empty). An empty list
+        scores 0.
     """
     return evaluate_list_lengths(
         recommender,

@@ -30,7 +30,7 @@ def mine(
 ) -> Patterns:
     """Find every frequent pattern, single items included.
 
-    A pattern's support is the number of sequences that hold its items in order, gaps allowed.
+    A pattern's support is the number of sequences that contain its items in order, gaps allowed.
     Ctrl-C interrupts a long run.
 
     Args:

@@ -157,7 +157,7 @@ class Popularity(_Model):
 class MarkovChain(_Model):
     """Recommend what most often came straight after the profile's last item.
 
-    With a `window` above 1, an item that came d <= `window` places later counts 1/d.
+    With a `window` above 1, an item that came d <= `window` positions later counts 1/d.
     """
 
     window: int = 1
@@ -183,10 +183,10 @@ class MarkovChain(_Model):
 
 @dataclass(eq=False)
 class SessionKNN(_Model):
-    """Recommend the items of the `k` training sessions that are most like the profile.
+    """Recommend the items of the `k` training sessions that are most similar to the profile.
 
-    Sessions are sets of items, and likeness is the cosine. An item scores the summed likeness of
-    the neighbours that hold it; among equally alike sessions the earlier ones are taken. A
+    Sessions are sets of items, compared by cosine similarity. An item scores the summed similarity
+    of the neighbours that contain it; among equally similar sessions the earlier ones are taken. A
     profile's item has the weight `decay ** age`, where the last has age 0, so `decay=1` ignores
     order. The profile's own items tend to come first: see `WithoutRepeats`.
     """
@@ -211,16 +211,16 @@ class SessionKNN(_Model):
         for start in range(0, len(profiles), batch):
             rows = [self._weights(profile) for profile in profiles[start : start + batch]]
             # The profile's own norm would scale all its scores alike, so it is left out.
-            likeness = _product(rows, self._unit_columns)
-            nearest = [_best_in_row(likeness, row, self.k) for row in range(len(rows))]
+            similarity = _product(rows, self._unit_columns)
+            nearest = [_best_in_row(similarity, row, self.k) for row in range(len(rows))]
             scores = _product(nearest, self._sessions)
             lists += [self._decode(_best_in_row(scores, row, top_n)[0]) for row in range(len(rows))]
         return lists
 
     def _weights(self, profile: list[Item]) -> tuple[np.ndarray, np.ndarray]:
         ages = {
-            self._code_of[item]: len(profile) - place
-            for place, item in enumerate(profile, start=1)
+            self._code_of[item]: len(profile) - position
+            for position, item in enumerate(profile, start=1)
             if item in self._code_of
         }
         return np.fromiter(ages, np.int32), self.decay ** np.fromiter(ages.values(), float)

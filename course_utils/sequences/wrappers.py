@@ -10,7 +10,7 @@ from course_utils.sequences.recommenders import Lists, Recommender
 
 @dataclass(eq=False)
 class BackOff(Recommender):
-    """Take the list of `first`, and fill its empty places from `second`. `fit` fits both."""
+    """Take the list of `first`, and fill it up from `second`. `fit` fits both."""
 
     first: Recommender
     second: Recommender

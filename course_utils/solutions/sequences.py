@@ -8,13 +8,14 @@ from typing import Any
 def cut_sessions(items: list, times: list[float], max_pause: int) -> list[list]:
     """Cut one user's events into sessions.
 
-    items:     list of the item of each event; it may be empty
-    times:     list of the time of each event, in seconds, whole or not; not sorted
-    max_pause: the longest wait, in seconds, that stays within a session
+    - `items`: a list with the item of each event. It may be empty.
+    - `times`: a list with the time of each event, in seconds, whole or not.
+      It is not sorted.
+    - `max_pause`: the longest wait, in seconds, that stays within a session.
 
     Put the events in order of time. Events with equal times keep the order
     that they came in. A new session starts wherever the wait since the
-    previous event is longer than max_pause.
+    previous event is longer than `max_pause`.
 
     Return a list of sessions, oldest first, each a non-empty list of items.
 
@@ -33,16 +34,17 @@ def cut_sessions(items: list, times: list[float], max_pause: int) -> list[list]:
 def hold_out_last_session(sessions: list[tuple]) -> tuple[list[list], list[list]]:
     """Hold out each user's last session for testing.
 
-    sessions: list of (user, start, items), in any order, where start is a
-              time and items is a non-empty list
+    `sessions` is a list of `(user, start, items)`, in any order, where `start`
+    is a time and `items` is a non-empty list.
 
-    A user's last session is the one with the latest start, or among several
-    such the last in the list. It is a test session, even if it is the user's
-    only one. All the others are training sessions. Remove from the test
-    sessions every item that is in no training session of any user, and drop
-    those that this leaves empty.
+    A user's last session is the one with the latest start. If several share
+    that start, it is the last of them in the list. It is a test session, even
+    if it is the user's only one. All the others are training sessions.
 
-    Return (train, test): two lists of item lists. You may return the sessions
+    Remove from the test sessions every item that is in no training session of
+    any user, and drop the test sessions that this leaves empty.
+
+    Return `(train, test)`: two lists of item lists. You may return the sessions
     in any order, but the items within each keep theirs.
 
     Off limits: course_utils.sequences.
@@ -63,12 +65,12 @@ def hold_out_last_session(sessions: list[tuple]) -> tuple[list[list], list[list]
 
 
 def support(sequences: list[list], pattern: tuple) -> int:
-    """Count the sequences that hold `pattern` in order, with gaps allowed.
+    """Count the sequences that contain `pattern` in order, with gaps allowed.
 
-    sequences: list of lists of items
-    pattern:   non-empty tuple of items
+    - `sequences`: a list of lists of items.
+    - `pattern`: a non-empty tuple of items.
 
-    A sequence counts once, however often it holds the pattern. An item that
+    A sequence counts once, however often it contains the pattern. An item that
     is twice in the pattern must be twice in the sequence.
 
     Off limits: course_utils.sequences and other pattern miners.
@@ -86,13 +88,13 @@ def support(sequences: list[list], pattern: tuple) -> int:
 def mine_patterns(sequences: list[list], min_count: int) -> dict[tuple, int]:
     """Find every frequent pattern, with PrefixSpan.
 
-    sequences: list of lists of items; an item may repeat within a list
-    min_count: the least support of a frequent pattern, at least 1
+    - `sequences`: a list of lists of items. An item may repeat within a list.
+    - `min_count`: the minimum support of a frequent pattern, at least 1.
 
     Return a dict, in any order, from each frequent pattern (a tuple of one
-    or more items) to its support: the number of sequences that hold it in
+    or more items) to its support: the number of sequences that contain it in
     order, with gaps allowed. A sequence counts once for a pattern, however
-    often it holds it. Speed is not judged.
+    often it contains it. Speed is not judged.
 
     Off limits: course_utils.sequences and other pattern miners.
     """
@@ -121,19 +123,22 @@ def recommend_from_rules(
 ) -> list:
     """Recommend the items that confidently follow the end of a profile.
 
-    patterns:       dict from each frequent pattern (a tuple) to its support
-    profile:        list of the session's items so far, oldest first
-    min_confidence: the least confidence that is enough, from 0 to 1
-    min_context, max_context: lengths, with 1 <= min_context <= max_context
+    - `patterns`: a dict from each frequent pattern (a tuple) to its support.
+    - `profile`: a list of the session's items so far, oldest first.
+    - `min_confidence`: the lowest confidence that is enough, from 0 to 1.
+    - `min_context`, `max_context`: the shortest and the longest context, with
+      `1 <= min_context <= max_context`.
 
-    The context is the profile's last max_context items, or all of a shorter
-    profile. An item qualifies if context + (item,) is in patterns and its
-    confidence, support(context + (item,)) / support(context), is at least
-    min_confidence. While no item qualifies, drop the context's oldest item.
-    Never use a context shorter than min_context.
+    The context is the profile's last `max_context` items, or all of a shorter
+    profile. An item qualifies if `context + (item,)` is in `patterns` and its
+    confidence is at least `min_confidence`. Its confidence is the support of
+    `context + (item,)` divided by the support of `context`.
+
+    While no item qualifies, drop the context's oldest item. Never use a
+    context shorter than `min_context`.
 
     Return a list of all the items that qualify for the first context that
-    has any, by descending confidence and then by ascending id, or [] if no
+    has any, by descending confidence and then by ascending id, or `[]` if no
     context has any. Items in the profile may be recommended again.
 
     Off limits: course_utils.sequences.
@@ -153,9 +158,10 @@ def recommend_from_rules(
 
 
 def precision(ground_truth: list, recommended: list) -> float:
-    """Return the share of the distinct recommended items that are in the truth.
+    """Return the share of the distinct recommended items that are relevant.
 
-    Both are lists of items, which may repeat. If either is empty, return 0.
+    `ground_truth` lists the relevant items. Both arguments are lists of items,
+    which may repeat. If either is empty, return 0.
     """
     if not recommended:
         return 0.0
@@ -163,9 +169,10 @@ def precision(ground_truth: list, recommended: list) -> float:
 
 
 def recall(ground_truth: list, recommended: list) -> float:
-    """Return the share of the truth's distinct items that were recommended.
+    """Return the share of the distinct relevant items that were recommended.
 
-    Both are lists of items, which may repeat. If either is empty, return 0.
+    `ground_truth` lists the relevant items. Both arguments are lists of items,
+    which may repeat. If either is empty, return 0.
     """
     if not ground_truth:
         return 0.0
@@ -173,10 +180,11 @@ def recall(ground_truth: list, recommended: list) -> float:
 
 
 def reciprocal_rank(ground_truth: list, recommended: list) -> float:
-    """Return 1 / the position of the first recommended item that is in the truth.
+    """Return 1 / the position of the first recommended item that is relevant.
 
-    Both are lists of items. Positions count from 1, and a repeated item takes
-    up a position each time. With no hit, as for an empty list, return 0.
+    `ground_truth` lists the relevant items. Both arguments are lists of items.
+    Positions count from 1, and a repeated item takes up a position each time.
+    With no hit, as for an empty list, return 0.
     """
     for position, item in enumerate(recommended, start=1):
         if item in ground_truth:
@@ -194,15 +202,15 @@ def evaluate_revealed(
 ) -> float:
     """Score a recommender while each sequence is revealed to it bit by bit.
 
-    recommend:  function from a profile (a list) to a list of items
-    metric:     function; metric(ground_truth, recommended) is a number
-    sequences:  list of lists. Skip those no longer than abs(given_k); at
-                least one is longer.
-    given_k:    the length of the first profile. If negative, the first
-                profile is all but the last -given_k events. Never 0.
-    look_ahead: how many events after the profile are the ground truth (fewer
-                near the end), or "all" for all of them
-    step:       how many events the profile grows by each time
+    - `recommend`: a function from a profile (a list) to a list of items.
+    - `metric`: a function. `metric(ground_truth, recommended)` is a number.
+    - `sequences`: a list of lists. Skip those no longer than `abs(given_k)`.
+      At least one is longer.
+    - `given_k`: the length of the first profile, never 0. If it is negative,
+      the first profile is all but the last `-given_k` events.
+    - `look_ahead`: how many events after the profile are the ground truth
+      (fewer near the end), or `"all"` for all of them.
+    - `step`: how many events the profile grows by each time.
 
     A profile always starts at the first event, and is scored as long as at
     least one event follows it. Average the metric over the profiles of each

@@ -113,14 +113,14 @@ def test_markov_follows_the_definition(sequences, last, window):
 @given(DATABASES, ROWS, st.integers(1, 5), st.sampled_from([1, 0.5]))
 def test_neighbours_follow_the_definition(sequences, profile, k, decay):
     weights = {item: decay ** profile[::-1].index(item) for item in profile}
-    likeness = {
+    similarity = {
         number: sum(weights.get(item, 0) for item in set(row)) / len(set(row)) ** 0.5
         for number, row in enumerate(sequences)
         if set(row) & set(profile)
     }
     scores = Counter()
-    for number in ranked(likeness)[:k]:
-        scores.update(dict.fromkeys(sequences[number], likeness[number]))
+    for number in ranked(similarity)[:k]:
+        scores.update(dict.fromkeys(sequences[number], similarity[number]))
     assert SessionKNN(k, decay).fit(sequences).recommend(profile) == ranked(scores)
 
 

@@ -19,7 +19,7 @@ def support_cases() -> Iterator[Case]:
         facts={"adjacent": 1, "any_order": 3, "first_missed": 0, "runs_on": True},
     )
     yield Case(
-        "a sequence that holds the pattern three times",
+        "a sequence that contains the pattern three times",
         sequences=[[1, 2, 1, 2]],
         pattern=(1, 2),
         expected=1,
@@ -43,7 +43,9 @@ def support_cases() -> Iterator[Case]:
 
 
 def judge_support(case: Case, result: Any) -> None:
-    require(as_number(result) == case.expected, "That is not how many sequences hold the pattern.")
+    require(
+        as_number(result) == case.expected, "That is not how many sequences contain the pattern."
+    )
 
 
 def _counted(case: Case, result: Any) -> Iterator[int]:
@@ -66,7 +68,7 @@ SUPPORT = Exercise(
     cases=support_cases,
     judge=judge_support,
     criteria=criteria(
-        idea="Counts the sequences that hold the pattern's items in order, with gaps allowed.",
+        idea="Counts the sequences that contain the pattern's items in order, with gaps allowed.",
         repeats="Counts a sequence once, and matches each item of the pattern to its own event.",
         edges="Copes with empty and equal sequences, patterns of any length, and any ids.",
         form="Returns the number of sequences.",
@@ -187,10 +189,10 @@ MINE_PATTERNS = Exercise(
     hints=[
         "Write a recursive helper `grow(prefix, projection)`, and start it with the empty tuple "
         "and all the sequences.",
-        "In `grow`, count each item once for each list in the projection that holds it: "
+        "In `grow`, count each item once for each list in the projection that has it: "
         "`set(rest)` helps. Each item that reaches `min_count` gives the pattern "
         "`prefix + (item,)`.",
-        "That pattern's projection is `rest[rest.index(item) + 1 :]` for each list that holds the "
+        "That pattern's projection is `rest[rest.index(item) + 1 :]` for each list that has the "
         "item. Call `grow` on it.",
     ],
     cases=mining_cases,

@@ -120,7 +120,7 @@ RECALL = Exercise(
 
 def rank_cases() -> Iterator[Case]:
     yield _lists(
-        "hits in places 3 and 5",
+        "hits at ranks 3 and 5",
         "ab",
         "xybza",
         1 / 3,
@@ -131,7 +131,7 @@ def rank_cases() -> Iterator[Case]:
         rank=3,
         early_return=0,
     )
-    yield _lists("a hit in first place", "a", "ax", 1.0, early_return=1)
+    yield _lists("a hit at rank 1", "a", "ax", 1.0, early_return=1)
     yield _lists("repeats before the hit", "a", "xxxya", 1 / 5, distinct=1 / 3, from_zero=1 / 4)
     yield from _empty_lists()
 
@@ -261,7 +261,7 @@ EVALUATE_REVEALED = Exercise(
             0.5,
             last_lost="the last profile is not scored: it is all but the last event.",
             first_lost="the first profile is not scored: it has exactly given_k events.",
-            peeks="the profile holds the event that it is to predict: end it one sooner.",
+            peeks="the profile contains the event that it is to predict: end it one sooner.",
             long_truth="the ground truth is one event too long: it has look_ahead events.",
             swapped="the metric takes the ground truth first.",
             scores_summed="the scores of a sequence are added up: divide by their number.",

@@ -30,7 +30,7 @@ def _awkward_lists(rng: np.random.Generator) -> Iterator[Case]:
         (EDGES, "a list shorter than the truth", "abcdefg", "xgy"),
         (EDGES, "nothing but hits", "abc", "cab"),
         (EDGES, "a single item", "a", "a"),
-        (EDGES, "a hit in last place", "ab", "xyb"),
+        (EDGES, "a hit at the last rank", "ab", "xyb"),
         (EDGES, "no hit", "ab", "xyz"),
         (EDGES, "an empty list", "ab", ""),
         (EDGES, "an empty truth", "", "ab"),
@@ -56,7 +56,7 @@ def _overlaps(rng: np.random.Generator) -> Iterator[Case]:
         ids = distinct_ids(rng, n_truth + n_recommended)
         n_hits = rng.integers(most_hits - 1, most_hits + 1)
         truth, misses = ids[:n_truth], ids[n_truth + n_hits :]
-        # The hits are neither at the top, nor in the places that they have in the truth.
+        # The hits are neither at the top, nor at the positions that they have in the truth.
         yield _lists("some hits", truth, misses[:-1] + truth[:n_hits][::-1] + misses[-1:])
     yield from _awkward_lists(rng)
 
