@@ -20,18 +20,18 @@
 #
 # That would be hopeless if every cell were a separate fact. But tastes come in patterns. Whoever loves *Toy Story* tends to love *Shrek*, so a few numbers might say most of what thousands of columns do.
 #
-# This chapter finds those few numbers. First we use them to draw maps of the users, then to fill in the gaps.
+# This chapter finds those few numbers. First we use them to draw maps of the users. Then we use them to fill in the gaps: to say which films a user will watch, and how many stars they will give.
 #
 # **You will learn to**
 #
 # - map users with PCA, the SVD and t-SNE, and tell what each map distorts;
-# - approximate a matrix by a product of two thin ones;
+# - approximate a matrix by a product of two thin ones, and beat popularity with it;
 # - fit a model by stochastic gradient descent, and choose its learning rate;
-# - join the two into matrix factorisation, and recommend films with it.
+# - predict ratings by matrix factorisation, and tell which tasks it suits.
 #
-# **Prerequisites:** NumPy, a little pandas, the matrix product, and what a derivative is.
+# **Prerequisites:** chapter 0, NumPy, a little pandas, and what a derivative is. We explain the linear algebra as we go.
 #
-# **Time:** about 4 hours. A good place for a break is after the SVD.
+# **Time:** about 4½ hours. Good moments for a break are before "The SVD: a matrix as a product" and before "Stochastic gradient descent".
 
 # %% [markdown] tags=["notebook-only"]
 # **Working in this notebook.** In Colab, first choose *File > Save a copy in Drive*, or your work
@@ -92,16 +92,16 @@ MAX_USERS = 1_000  # a larger release is sampled; the default one is used whole
 
 # %%
 ratings, films = load_movielens(FOLDER), load_films(FOLDER)
-sample = np.random.default_rng(0).permutation(ratings["user"].unique())[:MAX_USERS]
-ratings = ratings[ratings["user"].isin(sample)]
+sample = np.random.default_rng(0).permutation(ratings["user"].unique())
+ratings = ratings[ratings["user"].isin(sample[:MAX_USERS])]
 
 n_users, n_items = ratings["user"].nunique(), ratings["item"].nunique()
 print(f"{len(ratings):,} ratings by {n_users} users of {n_items:,} films")
-print(f"{len(ratings) / (n_users * n_items):.1%} of the user-film pairs have a rating")
-ratings.head(3)
+print(f"{len(ratings) / (n_users * n_items):.1%} of the pairs have a rating")
+ratings[["user", "item", "rating"]].head(3)
 
 # %% [markdown]
-# Thousands of columns are too many to check by eye. So we start with ten well-known films, and the users who rated at least one of them.
+# Thousands of films are too many to check by eye. So we start with ten well-known ones, and the users who rated at least one of them.
 
 # %%
 TEN_FILMS = {
@@ -120,11 +120,9 @@ few = ratings[ratings["item"].isin(list(TEN_FILMS))]
 
 
 # %% [markdown]
-# An id is a name, not a position. If film 109487 were column 109487, ten films would need more than a hundred thousand columns. So we first number the ids 0, 1, 2 and so on, and keep the list that leads back.
+# We want a matrix with a column for each film. But an id is a name, not a position: if film 109487 were column 109487, ten films would need more than a hundred thousand columns.
 #
-# | ids in the log | distinct ids | indices |
-# |---|---|---|
-# | 318, 1, 109487, 318 | 1, 318, 109487 | 1, 0, 2, 1 |
+# So we give each id an *index*, counting 0, 1, 2 and so on, and keep the list that leads back. If the log has the ids 318, 1, 109487 and 318, then that list is 1, 318, 109487, and the four indices are 1, 0, 2 and 1.
 #
 # ### Exercise 1: ids to indices
 
@@ -132,13 +130,15 @@ few = ratings[ratings["item"].isin(list(TEN_FILMS))]
 def index_ids(ids):
     """Give each distinct id an index: 0 for the smallest, 1 for the next, and so on.
 
-    ids: 1-D array of integers or of strings, not empty, in any order; ids may repeat
+    - `ids`: a 1-D array of integers or of strings, not empty, in any order.
+      Ids may repeat.
 
-    Return (indices, distinct). `distinct` holds each id once, in ascending order.
-    `indices` has an integer for each entry of `ids`, so that distinct[indices]
-    gives `ids` back. Strings sort as in Python: "10" < "9" < "Z" < "a".
+    Return `(indices, distinct)`. `distinct` holds each id once, in ascending
+    order. `indices` has an integer for each entry of `ids`, so that
+    `distinct[indices]` gives `ids` back. Strings sort as in Python:
+    `"10" < "9" < "Z" < "a"`.
 
-    Off limits: course_utils.reduction.
+    Off limits: `course_utils.reduction`.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -149,7 +149,7 @@ check(index_ids)
 
 
 # %% [markdown]
-# The **interaction matrix** $R$ has a row for each user $u$ and a column for each item $i$. For now we ignore the stars, and record only who rated what:
+# Recall that the **interaction matrix** $R$ has a row for each user $u$ and a column for each item $i$. For now we ignore the stars, and record only who rated what:
 #
 # $$
 # r_{ui} = \begin{cases} 1 & \text{if } u \text{ rated } i \\ 0 & \text{otherwise.} \end{cases}
@@ -159,18 +159,20 @@ check(index_ids)
 
 # %% exercise="build_interaction_matrix"
 def build_interaction_matrix(users, items, n_users, n_items):
-    """Mark which user met which item.
+    """Mark which user interacted with which item.
 
-    users:   1-D integer array of indices from 0 to n_users - 1; it may be empty
-    items:   1-D integer array of indices from 0 to n_items - 1, of the same length;
-             user users[j] met item items[j], and a pair may occur more than once
-    n_users: the number of rows; some users may have met nothing
-    n_items: the number of columns; some items may have been met by nobody
+    - `users`: a 1-D integer array of indices from 0 to `n_users - 1`. It may
+      be empty.
+    - `items`: a 1-D integer array of indices from 0 to `n_items - 1`, of the
+      same length. User `users[j]` interacted with item `items[j]`, and a pair
+      may occur more than once.
+    - `n_users`: the number of rows. Some users may have no interactions.
+    - `n_items`: the number of columns. Some items may have no interactions.
 
-    Return a matrix of shape (n_users, n_items), dense or sparse, that is 1 where
-    the user met the item, however often, and 0 elsewhere.
+    Return a matrix of shape `(n_users, n_items)`, dense or sparse, that is 1
+    where the user interacted with the item, however often, and 0 elsewhere.
 
-    Off limits: course_utils.reduction.
+    Off limits: `course_utils.reduction`.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -180,49 +182,101 @@ def build_interaction_matrix(users, items, n_users, n_items):
 check(build_interaction_matrix)
 
 # %% [markdown]
-# The course's `interaction_matrix` does both steps at once. It returns a **sparse** matrix, which stores only the cells that are not 0. Ours is small enough to write out in full.
+# The course's `interaction_matrix` does both steps at once. It returns a **sparse matrix**, which saves memory by storing only the cells that are not 0. Ours is small enough to write out in full with `toarray`. Here are its first eight rows.
 
 # %% alt="A grid of eight users by ten films. Rated films are blue ones and the rest grey zeros; most rows have only a few ones."
 matrix, user_ids, film_ids = interaction_matrix(few)
 r = matrix.toarray()
 rows = pd.DataFrame(r, user_ids, film_ids.map(TEN_FILMS))
 
-print(f"{len(r)} users, with {len(rows.drop_duplicates())} different rows among them")
+print(f"{len(r)} users, with {len(rows.drop_duplicates())} different rows")
 diagrams.draw_rows(rows.head(8))
 
 # %%
 if ready(index_ids, build_interaction_matrix):
     u, distinct_users = index_ids(few["user"].to_numpy())
     i, distinct_films = index_ids(few["item"].to_numpy())
-    yours = build_interaction_matrix(u, i, len(distinct_users), len(distinct_films))
+    shape = len(distinct_users), len(distinct_films)
+    yours = build_interaction_matrix(u, i, *shape)
     print("Cells in which your matrix differs:", np.count_nonzero(yours - r))
 
 # %% [markdown]
-# Each user is now a point in ten dimensions, and many users share a point. The **Euclidean distance** between two rows, written $\lVert r_u - r_v \rVert$, is the root of the sum of their squared differences. Here that is the root of the number of films on which they differ.
+# Each user $u$ is now a row $r_u$ of ten numbers. Two numbers make a point in the plane, so we call ten numbers a point in ten *dimensions*. There are far fewer different rows than users, so many users share a point.
 #
-# We cannot look at ten dimensions. **Dimensionality reduction** gives each row fewer numbers, while keeping as much as it can of how the rows differ. With two numbers, we get a map.
+# The **Euclidean distance** between two points is the length of the straight line between them: square their differences, add those up, and take the square root. For users $u$ and $w$ it is written $\lVert r_u - r_w \rVert$. In our matrix, two users who differ on four films are $\sqrt{4} = 2$ apart.
+#
+# We cannot look at ten dimensions. **Dimensionality reduction** gives each row fewer numbers, while keeping as much as it can of how the rows differ. With two numbers a user, we can draw a map.
 #
 # ## PCA: the most revealing shadow
 #
-# Hold a teapot in front of a lamp. From one angle its shadow is a blob; from another you see the spout and the handle. **Principal component analysis** (PCA) looks for the angle at which the shadow is most spread out.
+# Hold a teapot in front of a lamp. From one angle its shadow is a blob; from another you see the spout and the handle. A shadow has fewer dimensions than the thing that casts it, and its name in mathematics is a **projection**.
+#
+# **Principal component analysis** (PCA) looks for the angle at which the shadow is most spread out. Here it reduces two dimensions to one.
 
 # %% alt="The same cloud of points twice, with shadows cast on a line. On a line across the cloud the shadows bunch up. On a line along it they stay far apart."
 diagrams.draw_shadows()
 
+
 # %% [markdown]
-# On the left, points from opposite ends of the cloud fall close together. On the right, little is lost: only the short grey lines.
+# On the left, points from opposite ends of the cloud cast their shadows close together. On the right, little is lost: only the short grey lines. Spread is measured by **variance**, the mean squared distance from the centre, and the best line keeps nearly all of it.
 #
-# Spread is measured by **variance**, the mean squared distance from the centre. PCA subtracts the mean row $\bar r$, then finds the direction $v$, of length 1, along which the shadows vary most:
+# PCA finds that line in three steps. Let us take them with the points (1, 1), (4, 5) and (7, 9).
+#
+# 1. *Subtract the mean row*, which is called **centring**. The mean is (4, 5), so the points become (−3, −4), (0, 0) and (3, 4).
+# 2. *Project onto a direction* $v$, a vector of length 1. A point's coordinate along $v$ is its **dot product** with $v$: multiply matching entries, and add. For $v = (1, 0)$ the coordinates are −3, 0 and 3, so their variance is (9 + 0 + 9) / 3 = 6.
+# 3. *Choose the direction with the largest variance.* For $v = (0.6, 0.8)$, the last point's coordinate is 3 × 0.6 + 4 × 0.8 = 5. The three are −5, 0 and 5, with a variance of 16.7. No direction does better.
+#
+# The winner is the first **principal component**, $v_1$. In symbols, for $n$ rows with the mean $\bar r$, it is the $v$ of length 1 that gives the largest
 #
 # $$
-# v_1 = \underset{\lVert v \rVert = 1}{\operatorname{argmax}} \; \frac{1}{n} \sum_u \big( (r_u - \bar r) \cdot v \big)^2 .
+# \frac{1}{n} \sum_u \big( (r_u - \bar r) \cdot v \big)^2 .
 # $$
 #
-# That is the first **principal component**. The second is the best direction at right angles to it. A user's two coordinates are $(r_u - \bar r) \cdot v_1$ and $(r_u - \bar r) \cdot v_2$.
+# The second principal component, $v_2$, is the best direction at right angles to the first. A user's point on the map is their pair of coordinates along $v_1$ and $v_2$. The direction $-v_1$ has the same variance as $v_1$, so a map may come out mirrored.
 #
-# For example, the points (1, 1), (4, 5) and (7, 9) have the mean (4, 5) and lie along $v_1 = (0.6, 0.8)$. Their coordinates on it are −5, 0 and 5: one number each, and nothing lost. The direction $-v_1$ would do just as well, so a map may come out mirrored.
+# ### Inside PCA
 #
-# scikit-learn has PCA ready made, and all its transformations are used in one way: import a class, make an object with your settings, and call its `fit_transform` on the data. Here is one that only subtracts the mean row.
+# In ten dimensions we cannot try every direction. Instead we start from a guess, and let the rows pull it round. In each round, we add up the centred rows, each multiplied by its coordinate along the guess. That sum, scaled to length 1, is the next guess.
+#
+# Try it on our three points, from the poor guess (1, 0). The coordinates were −3, 0 and 3, so the sum is −3 × (−3, −4) + 3 × (3, 4) = (18, 24). Its length is 30, and dividing by that gives (0.6, 0.8): the principal component.
+#
+# Why does it work? Rows far from the centre pull hardest, and those lie along the long axis of the cloud. So each round turns the guess further towards that axis. The method is called **power iteration**.
+
+# %%
+def best_direction(x, n_rounds=200):
+    v = np.random.default_rng(0).normal(size=x.shape[1])  # any guess will do
+    v /= np.linalg.norm(v)  # norm gives a vector's length
+    for _ in range(n_rounds):
+        coordinates = x @ v  # each row's dot product with v
+        v = coordinates @ x  # the sum of the rows, each times its coordinate
+        v /= np.linalg.norm(v)
+    return v
+
+
+cloud = diagrams.cloud()  # the points of the last picture, already centred
+slider(
+    lambda n_rounds: diagrams.draw_guess(cloud, best_direction(cloud, n_rounds)),
+    range(5),
+    label="Rounds",
+    alt="The cloud with its shadows on a line, which turns to lie along the cloud.",
+)
+
+# %% [markdown]
+# Move the slider. The first guess lies across the cloud, and three rounds turn it to lie along it.
+#
+# To find the second component, we subtract from each row its shadow on the first, and search again in what is left. That is the whole of PCA. Here it is on our users, with the map's points for the first three.
+
+# %%
+centred = r - r.mean(axis=0)
+v1 = best_direction(centred)
+left_over = centred - np.outer(centred @ v1, v1)  # each row minus its shadow
+v2 = best_direction(left_over)
+
+by_hand = np.column_stack([centred @ v1, centred @ v2])
+by_hand[:3].round(2)
+
+# %% [markdown]
+# In practice you call a library, which finds the same directions by faster methods. All of scikit-learn's transformations are used in one way: import a class, make an object with your options, and call its `fit_transform` on the data. Here is one that only centres, applied to our three points.
 
 # %%
 from sklearn.preprocessing import StandardScaler
@@ -232,21 +286,19 @@ centring.fit_transform([[1, 1], [4, 5], [7, 9]])
 
 
 # %% [markdown]
-# Those are our three points, less their mean. PCA does this step for you.
-#
 # ### Exercise 3: a map by PCA
 #
-# The class is `PCA`, in `sklearn.decomposition`. `help(PCA)` lists its settings.
+# The class is `PCA`, in `sklearn.decomposition`, and `help(PCA)` lists its options. Must you centre the rows first, or does it do that for you? A cell below compares your map with the one that we made by hand.
 
 # %% exercise="reduce_pca"
 def reduce_pca(r):
     """Map each row of `r` to a point in the plane by PCA, with scikit-learn.
 
-    r: float array of shape (n, d), with n >= 3 and d >= 2
+    - `r`: a float array of shape `(n, d)`, with `n >= 3` and `d >= 2`.
 
-    Return an array of shape (n, 2): each row's coordinates along the first and the
-    second principal component. Either axis may point either way. Rescale neither
-    the columns of `r` nor the result.
+    Return an array of shape `(n, 2)`: each row's coordinates along the first
+    and the second principal component. Either axis may point either way.
+    Rescale neither the columns of `r` nor the result.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -255,11 +307,18 @@ def reduce_pca(r):
 # %%
 check(reduce_pca)
 
+# %%
+if ready(reduce_pca):
+    pca_map = np.asarray(reduce_pca(r.copy()))
+    agree = np.allclose(abs(pca_map), abs(by_hand), atol=1e-3)
+    print("The same as by hand, but for mirroring:", agree)
+
 # %% [markdown]
-# Users with the same row land on the same spot, and a plain scatter plot would hide all but one. Rounding can part them in the last digits, so `merge_points` joins the points that lie within a **tolerance** of one another.
+# The library and our few lines of power iteration give the same map. Before we draw it, there is one snag: users with the same row land on the same spot, and a plain scatter plot would hide all but one. Rounding can also part them in the last digits. So `merge_points` joins the points that lie within a small distance of one another, the `tolerance`.
 
 # %%
-merge_points([[0.3, 1], [2, 2], [0.1 + 0.2, 1]], tolerance=1e-6)
+merged = merge_points([[0.3, 1], [2, 2], [0.1 + 0.2, 1]], tolerance=1e-6)
+print("spots:", merged.spots.tolist(), "counts:", merged.counts)
 
 # %% [markdown]
 # The first and the third point became one spot, with a count of 2. Our maps draw each spot once, larger the more users it holds, and label it with their number where there is room.
@@ -268,68 +327,151 @@ merge_points([[0.3, 1], [2, 2], [0.1 + 0.2, 1]], tolerance=1e-6)
 n_rated = r.sum(axis=1)
 
 if ready(reduce_pca):
-    pca_map = np.asarray(reduce_pca(r.copy()))
     diagrams.draw_map("PCA", pca_map, n_rated, tolerance=1e-6)
 
 # %% [markdown]
 # The colour changes steadily along the first axis. The most crowded spots hold users who rated only one or two of the ten.
 #
-# A component has a weight for each film, so we can read what an axis means. scikit-learn keeps the weights in `components_`.
+# What do the axes mean? A principal component has a weight for each film, so we can read it. scikit-learn keeps the weights in `components_`.
 
-# %%
+# %% alt="Bars of each film's weight in the two components. In the first all are positive. In the second, Toy Story and Shrek point one way, and Shawshank and Cuckoo's Nest the other."
 from sklearn.decomposition import PCA
 
-pca = PCA().fit(r)
-print(f"Two axes keep {pca.explained_variance_ratio_[:2].sum():.0%} of the variance")
-pd.DataFrame(pca.components_[:2].T, list(rows), ["first", "second"]).round(2) + 0
+pca = PCA(2).fit(r)
+kept = pca.explained_variance_ratio_.sum()
+print(f"The two axes keep {kept:.0%} of the variance")
+
+weights = pd.DataFrame(pca.components_.T, list(rows), ["first", "second"])
+diagrams.draw_weights(weights.sort_values("second"))
 
 # %% [markdown]
-# The first axis weights every film the same way round: it measures how many films a user rated. The second is the first sign of taste. It sets *Toy Story* and *Shrek* against *Shawshank* and *Cuckoo's Nest*.
+# In the first component every weight is positive, so any film that you rate moves you the same way. That axis measures how many films a user rated. The second is the first sign of taste: it sets *Toy Story* and *Shrek* against *Shawshank* and *Cuckoo's Nest*.
 #
 # More than half of the variance is in neither axis. Keep that in mind when two users look close.
+
+# %% active="py"
+three = np.array([[-3.0, -4], [0, 0], [3, 4]])
+assert np.allclose(abs(best_direction(three, 1)), [0.6, 0.8])
+shares = [(cloud @ best_direction(cloud, n)).var() / cloud.var(0).sum() for n in (0, 3, 200)]
+assert shares[0] < 0.15 and shares[2] > 0.85 and shares[2] - shares[1] < 0.005, shares
+if FOLDER is None:  # the text describes the default release
+    assert agree and 2 * len(rows.drop_duplicates()) < len(r)
+    assert (weights["first"] > 0).all() and kept < 0.5
+    assert np.corrcoef(pca_map[:, 0], n_rated)[0, 1] > 0.95
+    assert list(weights["second"].sort_values().index[[0, 1, -2, -1]]) == [
+        "Shawshank", "Cuckoo's Nest", "Shrek", "Toy Story"
+    ]  # fmt: skip
+    assert rows.value_counts().head(3).index.to_frame().sum(axis=1).max() <= 2
+
+# %% [markdown]
+# ### Think about it: does PCA know what matters?
 #
+# Suppose that one column is recorded in other units. For *Titanic* we store the minutes watched, 194 or 0, in place of 1 or 0. We know exactly as much about each user as before. Will the map change? Decide before you read on.
+#
+# To find out, we use a **correlation**, which is 1 or −1 if two quantities lie on a sloping straight line when plotted against each other, and 0 if they show no such trend.
+
+# %%
+in_minutes = rows.assign(Titanic=194 * rows["Titanic"])
+
+if ready(reduce_pca):
+    new_map = np.asarray(reduce_pca(in_minutes.to_numpy(copy=True)))
+    print("Correlation of the first axis with Titanic's column")
+    for name, points in {"before": pca_map, "in minutes": new_map}.items():
+        correlation = np.corrcoef(points[:, 0], rows["Titanic"])[0, 1]
+        print(f"{name:>12}: {abs(correlation):.2f}")
+
+# %% [markdown]
+# The first axis has become "saw *Titanic* or not", and nothing else. PCA seeks variance, and multiplying a column by 194 multiplies its variance by 194². It cannot tell a large unit from an important column.
+#
+# The usual remedy is **standardisation**: centre each column and rescale it to a variance of 1, as `StandardScaler()` does. So here is a harder question. Would you standardise the matrix of *all* the films before PCA? Think of a film that only one user rated.
+#
+# <details><summary>One answer</summary>
+#
+# Probably not. Such a film has hardly any variance, so standardising magnifies it: its single 1 becomes about 26, while a 1 for *Shawshank* stays about 1. A third of the films are like that. The first axis then describes one collector of rare films, who alone supplies over half of its variance.
+#
+# Our columns already share a unit, so we leave them alone. But that too is a choice: it lets the popular films shape the map. No scaling is neutral, and you must decide which differences between users should count.
+#
+# </details>
+
+# %% active="py"
+if FOLDER is None:
+    assert abs(correlation) > 0.999
+    everything, _, columns = interaction_matrix(ratings)
+    standardised = StandardScaler().fit_transform(everything.toarray())
+    assert round(standardised.max()) == 26
+    assert round(standardised[:, columns.get_loc(318)].max()) == 1
+    assert 0.32 < np.mean(everything.sum(axis=0) == 1) < 0.35
+    squares = (standardised @ best_direction(standardised, 30)) ** 2
+    assert squares.max() > squares.sum() / 2, squares.max() / squares.sum()
+    rare = everything[:, everything.sum(axis=0) == 1].sum(axis=1)
+    assert rare[squares.argmax()] == rare.max()
+
+# %% [markdown]
 # ### The same without centring
 #
-# Subtracting the mean turns every 0 into something else, so a sparse matrix would no longer be sparse. The **truncated singular value decomposition** (SVD) skips that step, and is otherwise the same projection. You will build it later in this chapter; here is scikit-learn's.
+# Centring turns every 0 into something else, so a sparse matrix would no longer be sparse. With millions of users, it would not fit in memory. What if we skip that step?
+#
+# The search still works. It now finds the direction along which the rows reach farthest from zero, not from their mean. That direction is called the matrix's first **right singular vector**. The next best, at right angles to it, is the second right singular vector, and so on. Like a principal component, each has a weight for every film.
+#
+# Take the two rows (3, 1) and (3, −1). They *differ* only in the second column, so their first principal component is (0, 1). But they *reach* much farther along the first column, so their first right singular vector is (1, 0).
+#
+# Keeping the first few such directions is called the **truncated SVD**, short for singular value decomposition. PCA is thus the truncated SVD of a centred matrix. We will take the SVD apart later in this chapter, and see why these vectors are called "right". For now, here is scikit-learn's map.
 
-# %% alt="The SVD map of the users. It resembles the PCA map, but all the points lie to the right of zero."
+# %% alt="The SVD map of the users. It resembles the PCA map, but all the points lie to the right of zero, in two bands."
 from sklearn.decomposition import TruncatedSVD
 
 svd_map = TruncatedSVD(2, random_state=0).fit_transform(matrix)
 diagrams.draw_map("SVD", svd_map, n_rated, tolerance=1e-6)
 
+# %% [markdown]
+# The first axis again counts films, but now from a true zero: a user who had rated nothing would sit at (0, 0). The upper band holds the users who rated *Shawshank*, the most rated of the ten, and the lower band those who did not.
+
+# %% active="py"
+two = np.array([[3.0, 1], [3, -1]])
+assert np.allclose(abs(best_direction(two)), [1, 0])
+assert np.allclose(abs(best_direction(two - two.mean(axis=0))), [0, 1])
+if FOLDER is None:
+    assert np.corrcoef(svd_map[:, 0], n_rated)[0, 1] > 0.95
+    band, saw = svd_map @ [0.45, 1], rows["Shawshank"] == 1
+    assert band[saw].min() > band[~saw].max() and rows.sum().idxmax() == "Shawshank"
+
 
 # %% [markdown]
-# The first axis again counts films, but now from a true zero: a user who had rated nothing would sit at the origin. The two bands are the users who rated *Shawshank*, the most rated of the ten, and those who did not.
-#
 # ## t-SNE: keep the neighbours, and let the rest go
 #
-# A shadow is rigid. **t-SNE** (t-distributed stochastic neighbour embedding) moves every point freely, as if seating guests at a wedding: friends must sit together, and it hardly matters how far apart strangers are.
+# A shadow is rigid: one rule projects every point. **t-SNE** (t-distributed stochastic neighbour embedding) moves each point freely, as if seating guests at a wedding. Friends must sit together, and it hardly matters how far apart strangers are.
 #
-# It gives each pair of rows a share $a_{uv}$ of closeness, which falls off quickly beyond a row's nearest neighbours. The **perplexity**, 30 by default, sets roughly how many neighbours count. Pairs of points $y_u$ on the map get shares $b_{uv}$ too, in proportion to $1 / (1 + \lVert y_u - y_v \rVert^2)$. Both sets of shares add up to 1. Then it nudges the points to lower
+# It works in three steps.
+#
+# 1. It gives each pair of users a similarity $a_{uw}$, from their true distance. This is large for a user's nearest neighbours, and almost 0 for the rest. The **perplexity**, 30 by default, sets roughly how many neighbours count.
+# 2. It gives each pair a second similarity $b_{uw}$, from their distance $d$ on the map, in proportion to $1 / (1 + d^2)$. Each set of similarities is scaled to add up to 1.
+# 3. It nudges the points, again and again, to make the two sets agree.
+#
+# Their disagreement is measured by the **Kullback–Leibler divergence**, which is 0 if they are equal:
 #
 # $$
-# \sum_{u \ne v} a_{uv} \log \frac{a_{uv}}{b_{uv}} .
+# \sum_{u \ne w} a_{uw} \log \frac{a_{uw}}{b_{uw}} .
 # $$
 #
-# Suppose that a pair is drawn too far apart, so that its share is ten times too small. For close rows, with $a = 0.01$, that term is 0.023. For distant rows, with $a = 0.00001$, it is a thousand times smaller. So the map attends to neighbours, and little else.
+# Suppose that a pair is drawn too far apart, so that its $b$ is a tenth of its $a$. For two neighbours, with $a = 0.01$, that term is 0.01 × log 10 = 0.023. For two strangers, with $a = 0.00001$, it is a thousand times smaller. So parting neighbours is costly, and parting strangers is almost free.
 #
-# The result depends on where the points start. Starting from PCA's map keeps more of the overall layout than starting at random.
+# The result depends on where the points start. Starting from PCA's map tends to keep more of the overall layout than starting at random.
 #
 # ### Exercise 4: a map by t-SNE
 #
-# The class is `TSNE`, in `sklearn.manifold`. In scikit-learn, a seed is called `random_state`.
+# The class is `TSNE`, in `sklearn.manifold`, and it is used as `PCA` is. A seed fixes any random choices, so that a run can be repeated. scikit-learn calls it `random_state`, as in `TruncatedSVD` above.
 
 # %% exercise="reduce_tsne"
 def reduce_tsne(r, seed=0):
-    """Map each row of `r` to a point in the plane with scikit-learn's TSNE.
+    """Map each row of `r` to a point in the plane with scikit-learn's `TSNE`.
 
-    r:    float array of shape (n, d), with n > 30 and d >= 2; rows may repeat
-    seed: the random state to give TSNE
+    - `r`: a float array of shape `(n, d)`, with `n > 30` and `d >= 2`. Rows
+      may repeat.
+    - `seed`: the random state to give `TSNE`.
 
-    Fit on `r` itself, and set TSNE's `init` so that the search starts from PCA's
-    map, not from random points. The defaults will do for the other settings.
-    Return an array of shape (n, 2), in the order of `r`.
+    Fit on `r` itself, and set `init` so that the search starts from PCA's
+    map, not from random points. The defaults will do for the other
+    hyperparameters. Return an array of shape `(n, 2)`, in the order of `r`.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -344,58 +486,83 @@ if ready(reduce_tsne):
     diagrams.draw_map("t-SNE", tsne_map, n_rated, tolerance=1.0)
 
 # %% [markdown]
-# The common rows have become islands. The axes mean nothing now, and neither does the width of the water between two islands.
+# The most common rows have become islands. The axes mean nothing now, and neither does the width of the water between two islands.
 #
-# We raised the tolerance from a millionth to 1 here, and the largest crowds still did not merge into single spots. We will see why shortly.
+# We raised the tolerance from a millionth to 1 here, and the largest crowd of identical users still did not merge into a single spot. We will see why shortly.
 #
 # ## Can you trust a map?
 #
-# Let us find four users with different rows who are as close as possible on the PCA map, and look at what they rated. SciPy's `cdist` gives the distance between every two points.
+# Let us find four users with different rows who are as close as possible on the PCA map, and look at what they rated. SciPy's `cdist` gives the distance from every point of one array to every point of another.
 
-# %% alt="The rows of four users who are neighbours on the PCA map. They differ on several films."
+# %%
 from scipy.spatial.distance import cdist, pdist
 
+corners = [[0, 0], [3, 0], [3, 4]]
+cdist(corners, corners)
+
+# %% [markdown]
+# Row 0, column 2 says that (0, 0) and (3, 4) are 5 apart. The diagonal is 0, the distance from a point to itself. Now for the users.
+
+# %% alt="The rows of four users who are neighbours on the PCA map. They differ on several films."
 different = np.flatnonzero(~rows.duplicated())  # one user for each different row
 
 if ready(reduce_pca):
     gaps = cdist(pca_map[different], pca_map[different])
-    centre = np.sort(gaps, axis=1)[:, 3].argmin()  # whose third neighbour is nearest
+    centre = np.sort(gaps, axis=1)[:, 3].argmin()  # the closest third neighbour
     four = different[gaps[centre].argsort()[:4]]
     diagrams.draw_rows(rows.iloc[four])
 
-# %% alt="The three maps side by side with the four users marked. They coincide on the PCA map. On the SVD map one is far from the rest, and on the t-SNE map only two stay together."
+# %% alt="The three maps with the four users marked. They coincide on the PCA map. On the SVD map one is far from the rest, and on the t-SNE map they are spread out."
 if ready(reduce_pca, reduce_tsne):
     maps = {"PCA": pca_map, "SVD": svd_map, "t-SNE": tsne_map}
     diagrams.draw_marked(maps, {f"user {user_ids[row]}": row for row in four})
 
 
 # %% [markdown]
-# They rated about as many films, but not the same ones. PCA puts them together because their differences lie along the eight axes that it dropped. The SVD's shadow falls at another angle, and sets apart the one who did not rate *Shawshank*. t-SNE keeps together only the two who differ by a single film.
+# These four rated about as many films, but not the same ones. PCA puts them together because their differences lie along the eight axes that it dropped. The SVD's shadow falls at another angle, and sets apart the one who did not rate *Shawshank*. t-SNE spreads them out, and its closest two are the two who differ by a single film.
 #
-# One example is an anecdote. To judge a whole map, take each different row's nearest neighbour on it, and count the films on which the two really differ. A map of random points is the baseline.
+# One example is an anecdote. To judge a whole map, we take each different row's nearest neighbour on it, and count the films on which the two really differ. Fewer is better. A map of random points is the **baseline**, the simple rival that a method must beat. No map can beat using all ten columns.
 
 # %%
 def films_apart(points):
     gaps = cdist(points[different], points[different])
-    np.fill_diagonal(gaps, np.inf)
-    return np.abs(r[different] - r[different][gaps.argmin(axis=1)]).sum(axis=1)
+    np.fill_diagonal(gaps, np.inf)  # nobody is their own neighbour
+    neighbours = different[gaps.argmin(axis=1)]
+    return np.abs(r[different] - r[neighbours]).sum(axis=1)
 
 
 if ready(reduce_pca, reduce_tsne):
     random_map = np.random.default_rng(0).random((len(r), 2))
-    for name, points in {"random": random_map, **maps, "all ten columns": r}.items():
-        print(f"{name:>15}: {mean_interval(films_apart(points)):.1f} films apart")
+    for name, points in {"random": random_map, **maps, "all ten": r}.items():
+        print(f"{name:>7}: {mean_interval(films_apart(points)):.1f} films apart")
+
+# %% [markdown]
+# The brackets hold a 95% **confidence interval**: the range of values for the mean that are plausible, given a sample of this size. All three maps clearly beat the random one. t-SNE wins, and its neighbours are nearly as true as those in all ten columns. This is the task that it is for, and it pays for that elsewhere.
+
+# %% active="py"
+if FOLDER is None:
+    crowd = (r == rows.value_counts().index[0]).all(axis=1)
+    assert len(merge_points(tsne_map[crowd], 1.0).spots) > 1
+    assert np.ptp(n_rated[four]) <= 1 and pdist(r[four]).max() >= 2
+    width = {name: pdist(maps[name][four]).max() / pdist(maps[name]).max() for name in maps}
+    assert 5 * width["PCA"] < min(width["SVD"], width["t-SNE"]), width
+    assert pdist(r[four])[pdist(tsne_map[four]).argmin()] == 1
+    assert (pdist(r[four]) == 1).sum() == 1
+    loner = cdist(svd_map[four], svd_map[four]).sum(axis=1).argmax()
+    assert list(np.flatnonzero(rows["Shawshank"].iloc[four] == 0)) == [loner]
+    apart = {name: mean_interval(films_apart(points)) for name, points in maps.items()}
+    assert apart["t-SNE"].mean < 1.3 * films_apart(r).mean(), apart
+    assert apart["t-SNE"].high < min(apart["PCA"].low, apart["SVD"].low), apart
+    assert max(e.high for e in apart.values()) < mean_interval(films_apart(random_map)).low
 
 
 # %% [markdown]
-# The brackets hold a 95% confidence interval for each mean. All three maps beat chance, and t-SNE's neighbours are nearly as true as those in the full matrix. It pays for that elsewhere.
-#
 # ### Exercise 5: the most stretched pair
 #
-# A pair's **stretch** is its distance on the map divided by its true distance. Equal rows have a true distance of 0, so we put a floor under it:
+# To find where a map misleads, we compare a pair's distance on the map with its true distance. We will call their ratio the pair's *stretch*. Equal rows have a true distance of 0, which we cannot divide by, so we divide by at least 0.001:
 #
 # $$
-# \text{stretch}(u, v) = \frac{\lVert y_u - y_v \rVert}{\max(\lVert r_u - r_v \rVert,\ 0.001)} .
+# \frac{\text{distance on the map}}{\max(\text{true distance},\ 0.001)} .
 # $$
 #
 # Rows that were 2 apart and are drawn 1 apart have a stretch of 0.5. Equal rows that are drawn 1 apart have a stretch of 1,000.
@@ -404,15 +571,15 @@ if ready(reduce_pca, reduce_tsne):
 def find_poorest_reduction(orig_data, reduced_data):
     """Find the two rows whose distance a reduction has stretched the most.
 
-    orig_data:    float array of shape (n, d), with n >= 2; rows may repeat
-    reduced_data: float array of shape (n, k): the same rows after the reduction
+    - `orig_data`: a float array of shape `(n, d)`, with `n >= 2`. Rows may
+      repeat.
+    - `reduced_data`: a float array of shape `(n, k)`: the same rows after
+      the reduction.
 
-    Return (i, j), two different row numbers in either order, with the largest
-
-        d(reduced) / max(d(original), 0.001)
-
-    where d is the Euclidean distance between rows i and j. If several pairs tie,
-    any of them will do.
+    Return `(i, j)`, two different row numbers in either order, with the
+    largest `after / max(before, 0.001)`. Here `before` is the Euclidean
+    distance between rows `i` and `j` in `orig_data`, and `after` is that in
+    `reduced_data`. If several pairs tie, any of them will do.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -423,13 +590,12 @@ check(find_poorest_reduction)
 
 
 # %% [markdown]
-# We apply it to all three maps. Swapping its arguments gives the opposite ratio, and so finds the most *squeezed* pair.
+# We apply it to all three maps. Swapping its arguments turns the ratio over, and so finds the most *squeezed* pair.
 
 # %%
 def describe(pair, points):
     i, j = map(int, pair)
     return {
-        "users": f"{user_ids[i]} and {user_ids[j]}",
         "true distance": np.linalg.norm(r[i] - r[j]),
         "on the map": np.linalg.norm(points[i] - points[j]),
     }
@@ -438,56 +604,72 @@ def describe(pair, points):
 if ready(reduce_pca, reduce_tsne, find_poorest_reduction):
     pairs = {}
     for name, points in maps.items():
-        pairs[name, "stretched"] = describe(find_poorest_reduction(r, points), points)
-        pairs[name, "squeezed"] = describe(find_poorest_reduction(points, r), points)
-    display(pd.DataFrame.from_dict(pairs, orient="index").round(3))
+        stretched = find_poorest_reduction(r, points)
+        squeezed = find_poorest_reduction(points, r)
+        pairs[f"{name}, stretched"] = describe(stretched, points)
+        pairs[f"{name}, squeezed"] = describe(squeezed, points)
+    display(pd.DataFrame(pairs).T.round(3))
 
 # %% [markdown]
-# Look at PCA and the SVD first. Even their most "stretched" pair is closer on the map than in truth. That is no accident: by Pythagoras,
+# Look at PCA and the SVD first. Even their most "stretched" pair is closer on the map than in truth. That is no accident. The dropped axes are at right angles to the map, so Pythagoras' theorem applies to the distances:
 #
 # $$
-# (\text{true distance})^2 = (\text{distance on the map})^2 + (\text{distance along the dropped axes})^2 ,
+# d_\text{true}^2 = d_\text{map}^2 + d_\text{dropped}^2 .
 # $$
 #
-# so a projection can only shrink distances. For these two maps, the largest stretch marks the *best*-kept pair. Their worst is the squeezed one: different users, drawn almost on one spot.
+# Two users who are 3 apart on the map and 4 apart along the dropped axes are really 5 apart. The last term is never negative, so a projection never makes a distance longer. Its fault is the squeezed pair: different users, drawn almost on one spot.
 #
-# **Pitfall: t-SNE tears identical users apart.** Its most stretched pair has a true distance of 0. Once a broken tie has parted two points by a hair, they push each other away, so a crowd of equal rows spreads into an island. That is why our tolerance could not merge them, and any detail that you see inside such an island is invented.
+# **Pitfall: t-SNE tears identical users apart.** Its most stretched pair has a true distance of 0. As t-SNE works, every point pushes the others away a little, so a crowd of equal rows can spread into an island. That is why our tolerance could not merge them. Any detail that you see inside such an island is invented.
+#
+# The next figure shows the same for thousands of pairs. SciPy's `pdist` lists the distance of every pair once.
 
-# %% alt="Distance on the map against true distance. For PCA and SVD every pair is on or below the line of equality. For t-SNE pairs lie far above it, even at a true distance of zero."
+# %% alt="Distance on the map against true distance. For PCA and SVD every pair is on or below the dashed line of equality. For t-SNE pairs lie far above it, even at a true distance of zero."
 if ready(reduce_pca, reduce_tsne):
-    diagrams.draw_distances(pdist(r), {name: pdist(maps[name]) for name in maps})
+    on_maps = {name: pdist(points) for name, points in maps.items()}
+    diagrams.draw_distances(pdist(r), on_maps)
 
 # %% [markdown]
-# Each dot is a pair of users (`pdist` lists the distances of all pairs), and the red line is where a distance is kept exactly. No dot of PCA or the SVD is above it. t-SNE has units of its own, but no change of units would bring its leftmost column down to 0.
+# Each dot is a pair of users, and on the dashed line a distance is kept exactly. No dot of PCA or the SVD is above it. t-SNE has units of its own, so most of its dots are. But no change of units would bring its leftmost column, the identical users, down to 0.
 #
 # ### All the films
 #
-# Now the same three maps, from the whole matrix.
+# Now we draw the same three maps from the whole matrix, with thousands of columns in place of ten.
 
-# %% alt="Three maps of all users, shaded by their number of ratings. PCA and SVD spread the busiest users out along the first axis. t-SNE gathers them at the edge."
-whole = interaction_matrix(ratings).matrix.toarray()
+# %% alt="Three maps of all users, shaded by their number of ratings. PCA and SVD spread the busiest users out along the first axis. t-SNE spreads all users over a round cloud."
+whole, all_users, all_films = interaction_matrix(ratings)
 activity = whole.sum(axis=1)
 
 if ready(reduce_pca, reduce_tsne):
     whole_maps = {
-        "PCA": np.asarray(reduce_pca(whole.copy())),
+        "PCA": np.asarray(reduce_pca(whole.toarray())),
         "SVD": TruncatedSVD(2, random_state=0).fit_transform(whole),
-        "t-SNE": np.asarray(reduce_tsne(whole)),
+        "t-SNE": np.asarray(reduce_tsne(whole.toarray())),
     }
     diagrams.draw_shaded(whole_maps, activity)
     correlation = abs(np.corrcoef(whole_maps["PCA"][:, 0], activity)[0, 1])
     print(f"Correlation of PCA's first axis with films rated: {correlation:.2f}")
 
+# %% active="py"
+if FOLDER is None:
+    for name in ("PCA", "SVD"):
+        assert (on_maps[name] <= pdist(r) + 1e-9).all()
+        true, drawn = pairs[f"{name}, stretched"].values()
+        assert round(drawn, 3) < round(true, 3)
+        true, drawn = pairs[f"{name}, squeezed"].values()
+        assert true >= 1 and drawn < 0.05
+    assert pairs["t-SNE, stretched"]["true distance"] == 0
+    assert np.mean(on_maps["t-SNE"] > pdist(r)) > 0.5 and correlation > 0.9
+
 # %% [markdown]
-# The strongest pattern in who rated what is still how much they rated. Taste is in there too, but it needs more than two numbers. So we now leave maps behind, and keep $k$ numbers a user.
+# The strongest pattern in who rated what is still how much they rated. Taste is in there too, but it needs more than two numbers. So we now leave maps behind, and keep $k$ numbers for each user.
 #
 # ## The SVD: a matrix as a product
 #
-# Here are seven users and six films, with 1 for "liked", −1 for "disliked" and 0 for "indifferent". Say that the first three films are action and the others romance.
+# Here are seven made-up users and six films, with 1 for "liked", −1 for "disliked" and 0 for "indifferent". Say that the first three films are action and the others romance.
 #
-# We can describe it by hand. Give each user a taste for each genre and each film its genre; a cell is then the dot product of the two.
+# We can describe this matrix by hand. Give each user two numbers, their taste for action and for romance. Give each film two numbers, which say whether it is action and whether it is romance. A cell is then the dot product of the user's two numbers with the film's.
 
-# %% alt="A seven-by-six matrix of ones, zeros and minus ones, beside a seven-by-two matrix of tastes and a two-by-six matrix of genres."
+# %% alt="A seven-by-six matrix of ones, zeros and minus ones. To its left is a seven-by-two matrix of tastes, and above it a two-by-six matrix of genres."
 toy = np.array(
     [[1, 1, 1, 0, 0, 0]] * 3
     + [[1, 1, 1, 1, 1, 1], [-1, -1, -1, 1, 1, 1]]
@@ -498,35 +680,94 @@ genres = np.array([[1, 0]] * 3 + [[0, 1]] * 3)
 
 diagrams.draw_product(toy, tastes, genres, ["action", "romance"])
 
-
 # %% [markdown]
-# The product `tastes @ genres.T` gets every cell right but one: user 5 likes film 2 (counting from 0, as in the picture), although it is action. Writing a matrix as such a product is **factorising** it, and a product through $k$ columns has **rank** at most $k$.
+# To predict a cell, look left for the user and up for the film. User 4 has the tastes (−1, 1) and film 0 has the genres (1, 0), so we predict −1 × 1 + 1 × 0 = −1, which is right.
 #
-# The SVD finds the "genres" by itself. Any matrix can be written as
+# The matrix product `tastes @ genres.T` takes all 42 dot products at once. (`.T` is the *transpose*, written $^\top$, which turns rows into columns.) It gets every cell right but one: user 5 likes film 2, although it is action.
+#
+# Writing a matrix as such a product is called *factorising* it. The two columns, action and romance, are **latent factors**: "latent" because they are nowhere in the data, and yet explain it. The **rank of a matrix** is the fewest factors that rebuild it exactly. (This has nothing to do with an item's rank in a list.)
+#
+# ### Singular vectors and singular values
+#
+# The **singular value decomposition** (SVD) finds latent factors by itself. Let us watch it on a matrix of three users and two television series, which holds the hours that each spent on each:
+#
+# $$
+# R = \begin{pmatrix} 10 & 5 \\ 2 & 11 \\ 3 & 4 \end{pmatrix} .
+# $$
+#
+# Its *right singular vectors* are the directions that we met above, of length 1 and at right angles to each other. Each is a pattern over the items. The first is $v_1 = (0.6, 0.8)$, "watches both". The second is $v_2 = (0.8, -0.6)$, "prefers the first series".
+#
+# A dot product with each tells how much of that pattern a user has. For the row (10, 5) the two coordinates are 10 and 5, and indeed 10 × (0.6, 0.8) + 5 × (0.8, −0.6) gives that row back.
+#
+# | row | along $v_1$ | along $v_2$ |
+# |---|---|---|
+# | (10, 5) | 10 | 5 |
+# | (2, 11) | 10 | −5 |
+# | (3, 4) | 5 | 0 |
+#
+# Now read the table downwards. The column (10, 10, 5) has the length $\sqrt{100 + 100 + 25} = 15$. That is the first **singular value**, $\sigma_1$, and it says how strong the first pattern is. The second is $\sigma_2 = \sqrt{50}$, about 7.07.
+#
+# Dividing the column by its length leaves (⅔, ⅔, ⅓), the first **left singular vector**. It has an entry for each user, and says who follows the first pattern.
+#
+# Any matrix can be taken apart like this. Put the left singular vectors in the columns of $P$, the right singular vectors in the columns of $Q$, and the singular values, largest first, down the diagonal of a matrix $\Sigma$ that is otherwise 0. Then
 #
 # $$
 # R = P \, \Sigma \, Q^\top .
 # $$
 #
-# Each column of $Q$ is a pattern over the films, and the matching column of $P$ says how much each user follows it. In both, the columns have length 1 and are at right angles. $\Sigma$ is diagonal, and holds each pattern's strength: the **singular values** $\sigma_1 \ge \sigma_2 \ge \dots \ge 0$.
+# The names "left" and "right" say no more than where the vectors stand in this product. Many books write it as $U \Sigma V^\top$. NumPy returns the three parts, with $\Sigma$ as a plain list of its diagonal, and with $Q$ already transposed.
+
+# %%
+hours = np.array([[10, 5], [2, 11], [3, 4]])
+left, sigma, right = np.linalg.svd(hours, full_matrices=False)
+
+print("Left singular vectors, one in each column:", left.round(2), sep="\n")
+print("Singular values:", sigma.round(2))
+print("Right singular vectors, one in each row:", right.round(2), sep="\n")
+
+# %% [markdown]
+# These are our numbers, except that a left vector and its right vector may both have their signs flipped. The two flips cancel in the product.
 #
-# Keep only the first $k$ patterns, and $R \approx (P_k \Sigma_k) \, Q_k^\top$. The Eckart–Young theorem says that no matrix of rank $k$ comes closer, as measured by the **Frobenius error**: the root of the sum of all the squared differences. What remains is $\sqrt{\sigma_{k+1}^2 + \sigma_{k+2}^2 + \cdots}$.
+# To *truncate* the SVD, keep only the $k$ strongest patterns:
 #
-# For example, the rows (3, 4) and (6, 8) follow one pattern, $Q_1 = (0.6, 0.8)$, in the amounts $P_1 \Sigma_1 = (5, 10)$. The SVD map that you saw above was $P_2 \Sigma_2$: two such amounts for each user.
+# $$
+# R \approx (P_k \Sigma_k) \, Q_k^\top .
+# $$
 #
+# $P_k \Sigma_k$ holds each user's $k$ coordinates, and plays the part of `tastes`. $Q_k$ plays the part of `genres`. The SVD map that you saw earlier was $P_2 \Sigma_2$.
+#
+# With $k = 1$, our three rows are rebuilt as 10, 10 and 5 times (0.6, 0.8). That gives (6, 8), (6, 8) and (3, 4), which are off by (4, −3), (−4, 3) and (0, 0). The root of the sum of all the squared errors is called the **Frobenius error**. Here it is $\sqrt{50}$: exactly the singular value that we dropped.
+#
+# That holds in general: the Frobenius error is the root of the sum of the squares of the dropped singular values. And the Eckart–Young theorem says that no other product with $k$ factors has a smaller one. In short, the truncated SVD is the best approximation of rank $k$.
+
+# %% active="py"
+assert np.argwhere(toy != tastes @ genres.T).tolist() == [[5, 2]]
+directions = np.array([[0.6, 0.8], [0.8, -0.6]])
+assert np.allclose(abs(right @ directions.T), np.eye(2))
+assert np.allclose(hours @ directions.T, [[10, 5], [10, -5], [5, 0]])
+assert np.allclose(sigma, [15, 50**0.5]) and np.allclose(3 * abs(left[:, 0]), [2, 2, 1])
+assert np.allclose(sigma[0] * np.outer(left[:, 0], right[0]), [[6, 8], [6, 8], [3, 4]])
+
+
+# %% [markdown]
 # ### Exercise 6: the truncated SVD
 
 # %% exercise="perform_svd"
 def perform_svd(r, k=None):
-    """Factorise `r` by the singular value decomposition, keeping k patterns.
+    """Factorise `r` by the SVD, keeping its `k` largest singular values.
 
-    r: array of shape (m, n), tall or wide; do not centre it
-    k: from 1 to min(m, n); None keeps them all, so that a @ b.T is `r` itself
+    - `r`: an array of shape `(m, n)`, tall or wide. Do not centre it.
+    - `k`: from 1 to `min(m, n)`. `None` keeps them all, so that `a @ b.T` is
+      `r` itself.
 
-    With r = P Sigma Q^T, return (a, b) = (P_k Sigma_k, Q_k), of shapes (m, k) and
-    (n, k), so that a @ b.T is the best approximation of rank k. The columns go
-    from the largest singular value down. A column of `a` may change sign together
-    with its column of `b`. You may call np.linalg.svd.
+    Return `(a, b)`, so that `a @ b.T` is the best approximation of rank `k`:
+
+    - `a`, of shape `(m, k)`, has the left singular vectors as its columns,
+      each multiplied by its singular value.
+    - `b`, of shape `(n, k)`, has the right singular vectors as its columns.
+
+    The columns go from the largest singular value down. A column of `a` may
+    change sign together with its column of `b`. You may call `np.linalg.svd`.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -536,98 +777,203 @@ def perform_svd(r, k=None):
 check(perform_svd)
 
 # %% [markdown]
-# Let us drop the patterns one at a time, from all six down to one.
+# Back to the seven users and six films. We rebuild their matrix from all six patterns, and then from three, two and one. Blue is positive and red is negative, as before.
 
-# %% alt="Reconstructions of the matrix for k from 6 to 1, above their differences from it. The differences are blank down to k = 3, small at k = 2 and large at k = 1."
+# %% alt="The matrix rebuilt with k = 6, 3, 2 and 1, above its errors. The errors are blank at k = 6 and 3, small at k = 2 and large at k = 1."
 if ready(perform_svd):
     rebuilt = {}
-    for k in range(6, 0, -1):
+    for k in (6, 3, 2, 1):
         a, b = map(np.asarray, perform_svd(toy, k))
         rebuilt[k] = a @ b.T
     diagrams.draw_reconstructions(toy, rebuilt)
 
 # %% [markdown]
-# Nothing is lost down to $k = 3$: the matrix has only three independent patterns. At $k = 2$ the error gathers around user 5's odd liking, and at $k = 1$ the two genres blur into one.
+# Nothing is lost at $k = 3$, so three factors are enough: this matrix has rank 3. At $k = 2$ the largest error is at user 5's odd liking. At $k = 1$ a single pattern is left, "action against romance", and it fails user 3, who likes both.
 #
-# The Frobenius error grows with the size of a matrix, because it is a sum. The **root mean squared error** (RMSE) takes the mean instead, so it is the size of a typical cell's error. Here they differ by a factor of $\sqrt{42}$, for the 42 cells.
+# The Frobenius error grows with the size of a matrix, because it is a sum. The **root mean squared error** (RMSE) takes the mean of the squared errors instead, so it is the size of a typical cell's error. Here the two differ by a factor of $\sqrt{42}$, for the 42 cells.
 
 # %%
 if ready(perform_svd):
     products = {f"SVD, k = {k}": rebuilt[k] for k in (1, 2, 3)}
     products["by hand, k = 2"] = tastes @ genres.T
-    errors = {
-        name: [np.linalg.norm(toy - product), np.sqrt(np.mean((toy - product) ** 2))]
-        for name, product in products.items()
-    }
-    display(pd.DataFrame(errors, ["Frobenius error", "RMSE"]).T.round(4))
+    errors = {}
+    for name, product in products.items():
+        squares = (toy - product) ** 2
+        errors[name] = np.sqrt([squares.sum(), squares.mean()])
+    display(pd.DataFrame(errors, ["Frobenius error", "RMSE"]).T.round(2))
+
+# %% active="py"
+assert [round(error, 4) for error, _ in errors.values()] == [3.5331, 1.3691, 0, 2]
+assert np.unravel_index(abs(toy - rebuilt[2]).argmax(), toy.shape) == (5, 2)
+assert (rebuilt[1][:, :3] * rebuilt[1][:, 3:] < 0).all()
+assert ((toy - rebuilt[1]) ** 2).sum(axis=1).argmax() == 3
+
 
 # %% [markdown]
-# With the same two columns, the SVD beats our genres, as the theorem promised. The price is that its patterns are mixtures, with no names.
+# With the same two factors, the SVD has a smaller error than our genres, as the theorem promised. The price is that its factors are mixtures, and come without names.
+#
+# ### Recommending with the SVD
+#
+# Why would we want a matrix that is slightly wrong? Because its errors are recommendations.
+#
+# Say that we keep the one pattern (0.6, 0.8), in which two films go together. A user who has seen only the first film has the row (1, 0), and so the coordinate 0.6. Their rebuilt row is 0.6 × (0.6, 0.8) = (0.36, 0.48). The unseen film has risen from 0 to 0.48, because the pattern says that it belongs there.
+#
+# So we rebuild each user's row of ones and zeros from $k$ patterns, and recommend the unseen films that rise highest. The papers call this **PureSVD**.
+#
+# To judge it, we hold out the future, as in chapter 0. The last fifth of each user's ratings is the **test set**, and the rest is the **training set**. We also need to choose $k$, which is a **hyperparameter**: a number that we set, and the model does not learn. For that we hold out the end of the training set in turn, as a **validation set**.
+
+# %%
+def hold_out(log, share):
+    log = log.sample(frac=1, random_state=0)  # so that ties in time fall at random
+    position = log.groupby("user")["time"].rank(method="first", pct=True)
+    return log[position <= 1 - share], log[position > 1 - share]
+
+
+train, test = hold_out(ratings, 1 / 5)
+rest, validation = hold_out(train, 1 / 8)
+
+
+# %% [markdown]
+# A held-out film is a **relevant item** if the user gave it four stars or more. We measure **precision** at 10, the share of a user's ten recommendations that are relevant. The baseline is **popularity**, which offers everyone the most rated films that they have not seen.
+
+# %%
+def indices(log):
+    return all_users.get_indexer(log["user"]), all_films.get_indexer(log["item"])
+
+
+def as_matrix(log):
+    cells = np.zeros((n_users, n_items))
+    cells[indices(log)] = 1
+    return cells
+
+
+def precision(scores, known, held_out):
+    """Precision at 10, for each user who has a relevant film."""
+    relevant = as_matrix(held_out[held_out["rating"] >= 4])
+    scores = np.where(as_matrix(known), -np.inf, scores)  # no film twice
+    best_ten = np.argpartition(-scores, 10, axis=1)[:, :10]
+    hits = np.take_along_axis(relevant, best_ten, axis=1)
+    return hits.mean(axis=1)[relevant.any(axis=1)]
+
+
+# %% [markdown]
+# One SVD serves for every $k$, since we can keep as many of its right singular vectors as we like. scikit-learn has them in the rows of `components_`.
+
+# %% alt="Precision on the validation set against the number of factors. It starts level with popularity at one factor, peaks between 8 and 32, and falls below popularity at 256."
+from scipy.sparse import csr_array
+
+seen = csr_array(as_matrix(rest))
+vectors = TruncatedSVD(256, random_state=0).fit(seen).components_
+
+by_k = pd.Series(0.0, index=[1, 2, 4, 8, 16, 32, 64, 128, 256])
+for k in by_k.index:
+    coordinates = seen @ vectors[:k].T
+    by_k[k] = precision(coordinates @ vectors[:k], rest, validation).mean()
+to_beat = precision(seen.sum(axis=0), rest, validation).mean()
+
+ax = by_k.rename(str).plot(marker="o", label="PureSVD")
+ax.axhline(to_beat, color=GREY, ls="--", label="popularity")
+ax.set(xlabel="latent factors k", ylabel="precision at 10")
+ax.set(title="On the validation set", ylim=(0, 1.1 * by_k.max()))
+ax.set_xticks(range(len(by_k)), by_k.index)
+ax.legend(loc="lower left")
+plt.show()
+
+# %% [markdown]
+# With one factor, the SVD does as well as popularity and no better, because its first pattern is little more than "the films that most people rate". Further factors add taste, and the best $k$ lies between 8 and 32.
+#
+# With too many, the product rebuilds the zeros too faithfully, and little but noise is left to rise. Fitting the known data so closely that new data suffers is called **overfitting**. So keeping *fewer* numbers is the very thing that makes this work.
+#
+# Now we take the best $k$, fit on the whole training set, and look at the test set. Both methods are scored on the same users, so we put a **paired interval** on the gain: a confidence interval for the mean of each user's difference.
+
+# %%
+seen = csr_array(as_matrix(train))
+svd = TruncatedSVD(by_k.idxmax(), random_state=0).fit(seen)
+
+by_svd = precision(svd.transform(seen) @ svd.components_, train, test)
+by_popularity = precision(seen.sum(axis=0), train, test)
+
+print(f"popularity: {by_popularity.mean():.3f}")
+print(f"PureSVD, k = {svd.n_components}: {by_svd.mean():.3f}")
+print(f"gain: {paired_interval(by_svd, by_popularity):+.3f}")
+
+# %% [markdown]
+# The SVD wins. Its lists hold over 30% more relevant films than popularity's, and the whole interval of the gain lies above 0. Both precisions look low, but each list is ten guesses among nine thousand films.
 #
 # ### Pitfall: a gap is not a zero
 #
-# So why not factorise the matrix of stars, and read the predictions from the product? Let us try. We hide a random fifth of the ratings as a **test set**, and predict them from the rest, the **training set**.
+# So far we have asked which films a user will watch and like. Here is another task, **rating prediction**: given a film, how many stars would this user give it?
+#
+# Why not factorise the matrix of stars, and read the answers from the product? Let us try. The baseline is to guess the mean rating every time, and the measure is the RMSE on the test set, where lower is better.
 
 # %%
-test = ratings.sample(frac=0.2, random_state=0)
-train = ratings.drop(test.index)
+stars = np.zeros((n_users, n_items))
+stars[indices(train)] = train["rating"]
 
-# The hidden ratings become zeros, like all the other gaps.
-masked = ratings.assign(rating=train["rating"]).fillna({"rating": 0})
-stars, all_users, all_films = interaction_matrix(masked, values="rating")
-test_u = all_users.get_indexer(test["user"])  # from ids to indices
-test_i = all_films.get_indexer(test["item"])
+product = svd.fit_transform(csr_array(stars)) @ svd.components_
+filled_in = product[indices(test)]
+mu = train["rating"].mean()
 
 
 def rmse(predicted):
     return np.sqrt(np.mean((test["rating"] - predicted) ** 2))
 
 
-# %%
-svd = TruncatedSVD(10, random_state=0)
-product = svd.fit_transform(stars) @ svd.components_
-filled_in = product[test_u, test_i]
-mu = train["rating"].mean()
-
 print(f"Always guess the mean, {mu:.2f} stars: RMSE {rmse(mu):.2f}")
 print(f"SVD, whose mean guess is {filled_in.mean():.2f}: RMSE {rmse(filled_in):.2f}")
 
+# %% active="py"
+if FOLDER is None:
+    assert abs(by_k[1] - to_beat) < 0.002 and 8 <= by_k.idxmax() <= 32
+    assert by_k[256] < to_beat
+    assert abs(np.corrcoef(vectors[0], as_matrix(rest).sum(axis=0))[0, 1]) > 0.9
+    assert paired_interval(by_svd, by_popularity).low > 0
+    assert by_svd.mean() > 1.3 * by_popularity.mean() and round(n_items, -3) == 9000
+    assert rmse(filled_in) > 2 * rmse(mu) and filled_in.mean() < 1
+
 # %% [markdown]
-# It is far worse than guessing the mean. The SVD needs a number in every cell, so it took each gap for a rating of zero stars, and reproduced those faithfully.
+# Here the SVD is far worse than guessing the mean. It needs a number in every cell, so it took each gap for a rating of zero stars, and predicts less than one star on average. A 0 was a fair way to say "has not watched". It is no way to say "we do not know the rating".
 #
-# We want the same product, fitted to the *known* cells only. No formula gives that. We have to search for it.
+# We want the same product, fitted to the *known* cells only. No formula gives that, so we have to search for it.
 #
 # ## Stochastic gradient descent
 #
-# We learn the search on the smallest model there is: a line $\hat y = \theta_0 + \theta_1 x$ through six points. A **loss** is a number that says how wrong a model is. For one point, we take half its squared error:
+# We learn the search on a very small model: a line $\hat y = \theta_0 + \theta_1 x$ through six points. The hat marks a prediction. The intercept $\theta_0$ and the slope $\theta_1$ are the model's **parameters**, the numbers that it must learn.
+#
+# A **loss** is a number that says how wrong a model is. For one point, we take half the square of its error $e$:
 #
 # $$
 # e = y - \hat y, \qquad \ell = \tfrac12 e^2 .
 # $$
 #
-# Every choice of the two **parameters** $\theta_0$ and $\theta_1$ has a mean loss over the six points. Think of it as the height of a landscape.
+# Every choice of the two parameters has a mean loss over the six points. Think of that as the height of a landscape, in which we seek the lowest point.
 
 # %% alt="Left: six points with a fair and a poor line. Right: oval contours of the loss, with the fair line near their centre and the poor one far out."
-data = np.array(
-    [(0.2, 0.52), (0.5, 1.36), (0.9, 1.00), (1.3, 1.69), (1.5, 2.58), (2.8, 2.34)]
+data = np.column_stack(
+    [[0.2, 0.5, 0.9, 1.3, 1.5, 2.8], [0.52, 1.36, 1.00, 1.69, 2.58, 2.34]]
 )
 diagrams.draw_landscape(data, {"a fair line": (0.2, 1.2), "a poor line": (2, -1)})
 
 
 # %% [markdown]
-# On the right, a whole line is one point. The loss is the same all along a grey contour, and lowest at the star. Imagine walking there in fog: all that you can feel is the slope under your feet.
+# On the right, a whole line is one point: its intercept and its slope. The loss is the same all along a grey contour, and lowest at the star. Imagine walking there in fog. All that you can feel is the tilt of the ground under your feet.
 #
-# That slope is the **gradient**, the derivative of the loss by each parameter. It points uphill, so we step the other way, by an amount that the **learning rate** $\alpha$ sets:
+# That tilt is the **gradient**. It has an entry for each parameter, the derivative $\partial \ell / \partial \theta$, which says how fast the loss rises as that parameter alone is raised. Raising $\theta_0$ a little lowers the error by as much, and raising $\theta_1$ lowers it $x$ times as much. The loss, in turn, changes $e$ times as fast as the error does. So
 #
 # $$
 # \frac{\partial \ell}{\partial \theta_0} = -e, \qquad
-# \frac{\partial \ell}{\partial \theta_1} = -e\,x, \qquad
+# \frac{\partial \ell}{\partial \theta_1} = -e\,x .
+# $$
+#
+# The gradient points uphill, so we step the other way. The **learning rate** $\alpha$ sets the size of the step, and the arrow means "is replaced by":
+#
+# $$
 # \theta \leftarrow \theta - \alpha \, \frac{\partial \ell}{\partial \theta} .
 # $$
 #
-# The true slope is the mean over all the points, which is costly when there are millions. **Stochastic gradient descent** (SGD) steps after looking at just one. Each step is a little wrong, but they are right on average, and cheap.
+# The landscape's true gradient is the mean over all the points, which is costly when there are millions. **Stochastic gradient descent** (SGD) steps after looking at just one point; "stochastic" means random. Each step is a little wrong, but the steps are right on average, and cheap.
 #
-# For example, start from $\theta = (1, 1)$ with $\alpha = 0.1$, and look at the point (2, 8). The line predicts 3, so $e = 5$ and the gradient is $(-5, -10)$. The step leads to (1.5, 2), which predicts 5.5: half of the error is gone.
+# For example, start from $\theta = (1, 1)$ with $\alpha = 0.1$, and look at the point (2, 8). The line predicts 1 + 1 × 2 = 3, so $e = 5$ and the gradient is $(-5, -10)$. Subtracting a tenth of that leads to (1.5, 2). This line predicts 5.5, so half of the error is gone.
 #
 # Some books leave the $\tfrac12$ out of the loss. That doubles the gradient, which is the same as doubling $\alpha$.
 #
@@ -635,20 +981,23 @@ diagrams.draw_landscape(data, {"a fair line": (0.2, 1.2), "a poor line": (2, -1)
 
 # %% exercise="perform_sgd"
 def perform_sgd(data, theta_0_init, theta_1_init, n_steps, alpha):
-    """Fit the line y = theta_0 + theta_1 * x by stochastic gradient descent.
+    """Fit the line `y = theta_0 + theta_1 * x` by stochastic gradient descent.
 
-    data:         float array of shape (n, 2), with n >= 1; each row is (x, y)
-    theta_0_init: the intercept to start from
-    theta_1_init: the slope to start from
-    n_steps:      how many steps to take, 0 or more; a step uses one row
-    alpha:        the learning rate, the same at every step
+    - `data`: a float array of shape `(n, 2)`, with `n >= 1`. Each row is
+      `(x, y)`.
+    - `theta_0_init`: the intercept to start from.
+    - `theta_1_init`: the slope to start from.
+    - `n_steps`: how many steps to take, 0 or more. A step uses one row.
+    - `alpha`: the learning rate, the same at every step.
 
-    A step moves both parameters at once, by alpha times the gradient of that
-    row's squared error, downhill. The loss may have its factor 1/2 or not. Visit
-    the rows in any order that gives each its share: in turn, shuffled, or drawn
-    at random. Return (theta_0, theta_1) after the last step.
+    A step moves both parameters at once, by `alpha` times the gradient of
+    that row's squared error, downhill. The loss may have its factor 1/2 or
+    not. Visit the rows in any order that gives each its share: in turn,
+    shuffled, or drawn at random. Return `(theta_0, theta_1)` after the last
+    step.
 
-    Off limits: ready-made fits (sklearn.linear_model, polyfit, lstsq, linregress).
+    Off limits: ready-made fits (`sklearn.linear_model`, `polyfit`, `lstsq`,
+    `linregress`).
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -673,18 +1022,19 @@ def walk(start, n_steps, alpha):
 
 # %% alt="Paths on the loss contours. Three starts all reach the centre. Short runs stop on the way. A small rate falls short, and a large one flies out of the picture."
 if ready(perform_sgd):
-    starts = [(2.5, 2.5), (-1, 2.5), (2, -1)]
+    starts, lengths = [(2.5, 2.5), (-1, 2.5), (2, -1)], [600, 60, 6]
+    rates = [1.2, 0.1, 0.003]
     panels = {
         "Three starts": {f"from {s}": walk(s, 600, 0.03) for s in starts},
-        "Three lengths": {f"{n} steps": walk((2, -1), n, 0.03) for n in (600, 60, 6)},
-        "Three rates": {f"α = {a}": walk((2, -1), 60, a) for a in (1.2, 0.1, 0.003)},
+        "Three lengths": {f"{n} steps": walk((2, -1), n, 0.03) for n in lengths},
+        "Three rates": {f"α = {a}": walk((2, -1), 60, a) for a in rates},
     }
     diagrams.draw_paths(data, panels)
 
 # %% [markdown]
-# A path runs from a hollow dot to a full one. On the left, every start leads to the same place, because this landscape has only one valley.
+# A path runs from a hollow dot to a full one. At the top, every start leads to the star, because this landscape has only one valley.
 #
-# In the middle, the walk drops quickly into the valley, then crawls along its flat floor. On the right, all three take 60 steps: one rate is too timid to arrive, and one leaps across the valley and out of the picture.
+# In the middle, the walk drops quickly into the valley, then crawls along its flat floor. At the bottom, all three walks take 60 steps. The smallest rate is too timid to arrive, and the largest leaps across the valley and out of the picture.
 #
 # ### Try it: the learning rate
 #
@@ -703,17 +1053,17 @@ if ready(perform_sgd):
     )
 
 # %% [markdown]
-# Only up to a point. Larger steps arrive sooner, but then never settle: each point pulls the line towards itself, and the loss rattles above its lowest value.
+# Only up to a point. Larger steps arrive sooner, but then never settle: each point pulls the line towards itself, and the loss bounces above its lowest value.
 #
-# Larger still, a step overshoots by more than it corrects. The next error is then bigger, and so is the next step. This is **divergence**, and if a loss ever turns into `nan`, suspect it first.
+# Larger still, a step overshoots by more than it corrects. The next error is then bigger, and so is the next step. This is **divergence**. If a loss ever turns into `nan` ("not a number"), suspect the learning rate first.
 #
-# A line is simple enough to have an exact answer, called **least squares**. So here we can check SGD against it.
+# For a line, a formula gives the parameters with the lowest loss exactly. It is called **least squares**, and scikit-learn's `LinearRegression` applies it. So here we can check SGD against the true answer.
 
 # %% alt="Six points with the least-squares line and SGD's line, which lie on top of each other. The line after only six steps is far off."
 from sklearn.linear_model import LinearRegression
 
 exact = LinearRegression().fit(data[:, :1], data[:, 1])
-fits = {"LinearRegression": (exact.intercept_, exact.coef_[0])}
+fits = {"least squares": (exact.intercept_, exact.coef_[0])}
 
 if ready(perform_sgd):
     for n_steps in (6, 20_000):
@@ -724,40 +1074,68 @@ if ready(perform_sgd):
     sns.lineplot(lines, palette=[BLUE, GREY, ORANGE], dashes=["", (1, 2), (3, 3)])
     sns.scatterplot(x=data[:, 0], y=data[:, 1], color=INK, s=50).set(ylabel="y")
     plt.show()
-    display(pd.DataFrame(fits, ["intercept", "slope"]).T.round(4))
+    display(pd.DataFrame(fits, ["intercept", "slope"]).T.round(3))
+
+# %% active="py"
+star = np.array(fits["least squares"])
+
+
+def away(path):
+    return np.linalg.norm(path - star, axis=1)
+
+
+assert all(away(path)[-1] < 0.1 for path in panels["Three starts"].values())
+moves = np.linalg.norm(np.diff(panels["Three lengths"]["600 steps"][::12], axis=0), axis=1)
+assert moves[0] > 3 * moves[5:].max()
+assert away(panels["Three rates"]["α = 0.003"])[-1] > 1
+assert abs(panels["Three rates"]["α = 1.2"][-1]).max() > 3
+assert away(walk((2, -1), 120, 1.2))[-1] > 1e3
+assert away(walk((2, -1), 120, 0.5))[-12:].mean() > 3 * away(walk((2, -1), 120, 0.1))[-12:].mean()
+assert np.allclose(fits["SGD, 20,000 steps"], star, atol=0.01)
 
 
 # %% [markdown]
-# Given enough small steps, SGD finds nearly the same line. It is a slow way to fit a line. Its merit is that it works unchanged where there is no exact answer.
+# Given enough small steps, SGD finds nearly the same line. It is a slow way to fit a line. Its merit is that it works unchanged where there is no formula, and that is what we need next.
 #
 # ## Matrix factorisation
 #
-# Now we join the two halves: the SVD's product, fitted by SGD to the known ratings alone.
+# Now we join the two halves. In recommender systems, **matrix factorisation** means a product like the SVD's, whose factors are learned by lowering a loss. Ours is fitted by SGD, to the known ratings alone.
 #
-# Much of a rating has nothing to do with taste. Some users are generous, and some films are simply good. So we start from the mean rating $\mu$, add a **bias** for the user and one for the film, and leave the rest to two vectors of $k$ numbers:
+# Each user gets a vector $p_u$ of $k$ latent factors, like a row of `tastes`. Each film gets a vector $q_i$, like a row of `genres`. A learned vector that stands for a user or an item is called an **embedding**.
+#
+# But much of a rating has nothing to do with taste. Some users are generous, and some films are simply good. So we start from the mean rating $\mu$, and add a **bias** for the user and one for the film: a number that says how far above the mean their ratings tend to lie. The embeddings explain what is left:
 #
 # $$
 # \hat r_{ui} = \mu + b_u + b_i + p_u \cdot q_i .
 # $$
 #
-# Say that $\mu = 3.5$, a harsh user has $b_u = -0.4$, and a fine film has $b_i = 0.6$. With $p_u = (1, -0.5)$ and $q_i = (0.8, 0.4)$, taste adds $0.8 - 0.2$, and the prediction is 4.3 stars.
+# Say that $\mu = 3.5$, a harsh user has $b_u = -0.4$, and a fine film has $b_i = 0.6$. That makes 3.7. With $p_u = (1, -0.5)$ and $q_i = (0.8, 0.4)$, taste adds 0.8 − 0.2, and the prediction is 4.3 stars.
 #
-# We will use $k = 64$. The model then has more parameters than there are ratings, so it could memorise them all and learn nothing. That is **overfitting**. Against it we add a **penalty** on large parameters, with weight $\lambda$; this is also called regularisation. With $e = r_{ui} - \hat r_{ui}$, one rating's loss is
-#
-# $$
-# \ell = \tfrac12 e^2 + \tfrac{\lambda}{2} \big( b_u^2 + b_i^2 + \lVert p_u \rVert^2 + \lVert q_i \rVert^2 \big) .
-# $$
-#
-# To the user's parameters, the prediction is just a line again: $b_u$ is its intercept, $p_u$ its slope, and $q_i$ plays the part of $x$. So
+# We will use $k = 64$. The model then has more parameters than there are ratings, so it could memorise them all: overfitting again. The remedy is **regularisation**. We add the squares of the parameters to the loss, so that a parameter grows large only if it lowers the error enough to pay for that. With the error $e = r_{ui} - \hat r_{ui}$, one rating's loss is
 #
 # $$
-# \frac{\partial \ell}{\partial b_u} = -e + \lambda b_u, \qquad
-# \frac{\partial \ell}{\partial p_u} = -e \, q_i + \lambda p_u ,
+# \begin{aligned}
+# \ell = \tfrac12 e^2 &+ \tfrac{\lambda}{2} \big( b_u^2 + \lVert p_u \rVert^2 \big) \\
+# &+ \tfrac{\lambda}{2} \big( b_i^2 + \lVert q_i \rVert^2 \big) .
+# \end{aligned}
 # $$
 #
-# and the film's two gradients follow by symmetry. One pass over all the ratings is called an **epoch**. It is best to shuffle them for each pass, since a log is usually sorted.
+# Here $\lVert p_u \rVert^2$ is the sum of the squares of $p_u$'s entries. The hyperparameter $\lambda$ sets the strength of the regularisation, and in code it is called `penalty`.
 #
-# The vectors must start at small random values. If all were 0, each one's gradient would be 0 as well, and they would never move.
+# To the user's parameters, the prediction is just a line again: $b_u$ is its intercept, $p_u$ its slope, and $q_i$ plays the part of $x$. So the gradient is the line's, with one more term for the regularisation:
+#
+# $$
+# \begin{aligned}
+# \frac{\partial \ell}{\partial b_u} &= -e + \lambda b_u , \\
+# \frac{\partial \ell}{\partial p_u} &= -e \, q_i + \lambda p_u .
+# \end{aligned}
+# $$
+#
+# For the film's two gradients, let the user and the film change roles.
+#
+# Let us take one step in our example, with $\alpha = 0.1$ and $\lambda = 0.5$. The user really gave 3.3 stars, so $e = -1$. The gradient for $b_u$ is 1 + 0.5 × (−0.4) = 0.8, so $b_u$ moves from −0.4 to −0.48. The gradient for $p_u$ is (0.8, 0.4) + 0.5 × (1, −0.5) = (1.3, 0.15), so $p_u$ moves to (0.87, −0.515). The user has become a little harsher, and a little less fond of such films.
+#
+# One pass over all the ratings is called an **epoch**. It is best to shuffle them, since a log is usually sorted. And the embeddings must start at small random values: if all were 0, each one's gradient would be 0 as well, and they would never move.
 #
 # ### Exercise 8: matrix factorisation by SGD
 
@@ -765,28 +1143,29 @@ if ready(perform_sgd):
 def factorise_ratings(users, items, ratings, p_init, q_init, n_epochs, alpha, penalty):
     """Learn biases and vectors from ratings by stochastic gradient descent.
 
-    users, items, ratings: 1-D arrays of one length; user users[j] gave item
-                           items[j] the rating ratings[j], which may be any number;
-                           the ids are indices, and a pair may be rated twice
-    p_init, q_init:        starting vectors, of shapes (n_users, k) and (n_items, k);
-                           some users and items may have no rating
-    n_epochs:              how many passes, 0 or more; each visits every rating once,
-                           in any order
-    alpha, penalty:        the learning rate, and the weight of the penalty
+    - `users`, `items`, `ratings`: 1-D arrays of one length. User `users[j]`
+      gave item `items[j]` the rating `ratings[j]`, which may be any number.
+      The ids are indices, and a pair may be rated twice.
+    - `p_init`, `q_init`: the starting vectors, of shapes `(n_users, k)` and
+      `(n_items, k)`. Some users and items may have no rating.
+    - `n_epochs`: how many passes, 0 or more. Each visits every rating once,
+      in any order.
+    - `alpha`: the learning rate.
+    - `penalty`: the strength of the regularisation.
 
-    The prediction is mu + user_bias[u] + item_bias[i] + p[u] @ q[i], where mu is
-    the mean of `ratings` and stays fixed. Biases start at 0. One rating's loss is
-    half of
+    The prediction is `mu + user_bias[u] + item_bias[i] + p[u] @ q[i]`, where
+    `mu` is the mean of `ratings` and stays fixed. Biases start at 0.
 
-        error^2 + penalty * (user_bias[u]^2 + item_bias[i]^2 + |p[u]|^2 + |q[i]|^2)
+    One rating's loss is half of `error**2 + penalty * size` or, if you
+    prefer, all of it. Here `size` is the sum of the squares of all the
+    numbers in `user_bias[u]`, `item_bias[i]`, `p[u]` and `q[i]`. A step moves
+    those four at once, by `alpha` times the gradient, downhill: every move is
+    worked out from the values before it.
 
-    or, if you prefer, all of it. A step moves those four at once, by alpha times
-    the gradient, downhill: every move is worked out from the values before it.
+    Return `(user_bias, item_bias, p, q)`, of shapes `(n_users,)`,
+    `(n_items,)`, `(n_users, k)` and `(n_items, k)`.
 
-    Return (user_bias, item_bias, p, q), of shapes (n_users,), (n_items,),
-    (n_users, k) and (n_items, k).
-
-    Off limits: course_utils.reduction, and recommender libraries.
+    Off limits: `course_utils.reduction`, and recommender libraries.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -800,91 +1179,131 @@ check(factorise_ratings)
 
 # %%
 if ready(factorise_ratings):
-    ids, stars_given = np.array([0, 1]), np.array([4.0, 2.0])  # the errors are 1 and -1
+    ids, two_ratings = np.array([0, 1]), np.array([4.0, 2.0])  # errors: 1 and -1
     start = np.zeros((2, 1)), np.zeros((2, 1))
-    biases = factorise_ratings(ids, ids, stars_given, *start, 1, 1.0, 0.0)[0]
+    biases = factorise_ratings(ids, ids, two_ratings, *start, 1, 1.0, 0.0)[0]
     scale = biases[0]  # 1 or 2
 
 # %% [markdown]
-# Now train on the whole training set, with a penalty of $\lambda = 0.06$. That is over a million steps in plain Python, so allow it some seconds.
+# Now we train your model on the whole training set, with $\lambda = 0.06$. That is over a million steps in plain Python, so allow it some seconds.
 
 # %%
-shuffled = train.sample(frac=1, random_state=0)
-train_u = all_users.get_indexer(shuffled["user"])
-train_i = all_films.get_indexer(shuffled["item"])
 rng = np.random.default_rng(0)
-p_init, q_init = (rng.normal(0, 0.02, (n, 64)) for n in (n_users, n_items))
+p_init = rng.normal(0, 0.02, (n_users, 64))
+q_init = rng.normal(0, 0.02, (n_items, 64))
 
 if ready(factorise_ratings):
-    known = train_u.copy(), train_i.copy(), shuffled["rating"].to_numpy(copy=True)
+    known = *indices(train), train["rating"].to_numpy(copy=True)
     n_epochs, alpha, penalty = 20, 0.018 / scale, 0.06
     learned = factorise_ratings(*known, p_init, q_init, n_epochs, alpha, penalty)
     user_bias, item_bias, p, q = map(np.asarray, learned)
 
 # %% [markdown]
-# Is it any good? Beating the mean is too easy. The baseline that matters has biases and no vectors: it knows good films and generous users, but nothing about taste.
+# ### Where it wins: predicting ratings
 #
-# The course's `factorise` is the compiled form of your function, and with `k=0` it is that baseline. Biases alone do better with fewer epochs, so we give them 20 in place of the default 40.
+# We compare it with two baselines. The trivial one guesses the mean rating every time. The strong one has biases and no embeddings: it knows good films and generous users, but nothing about taste.
+#
+# The course's `factorise` is a fast, compiled form of your function, and with `k=0` it is that strong baseline. On the validation set, biases alone do better with 20 epochs than with the default 40, so we give them 20.
 
 # %%
-baseline, model = factorise(train, k=0, n_epochs=20), factorise(train, k=64)
+biases_only, model = factorise(train, k=0, n_epochs=20), factorise(train, k=64)
 predictions = {
     "the mean": mu,
-    "biases only": baseline.predict(test["user"], test["item"]),
+    "biases only": biases_only.predict(test["user"], test["item"]),
     "factorise": model.predict(test["user"], test["item"]),
 }
 if ready(factorise_ratings):
-    taste = (p[test_u] * q[test_i]).sum(axis=1)
-    predicted = mu + user_bias[test_u] + item_bias[test_i] + taste
+    u, i = indices(test)
+    predicted = mu + user_bias[u] + item_bias[i] + (p[u] * q[i]).sum(axis=1)
     predictions["yours"] = predicted.clip(0.5, 5)
 
-
 # %% [markdown]
-# A small gain could be luck. So we also work out each user's own RMSE under each model, and put an interval around the mean gain over the baseline.
+# A gain could be luck. So we work out the RMSE of each user's test ratings separately, which lets us put a paired interval on the gain. The table's RMSE is the mean over the users, and so differs a little from the one over all ratings above.
 
 # %%
-def rmse_by_user(predicted):
-    return ((test["rating"] - predicted) ** 2).groupby(test["user"]).mean() ** 0.5
+squared_errors = pd.DataFrame(
+    {name: (test["rating"] - guess) ** 2 for name, guess in predictions.items()}
+)
+by_user = squared_errors.groupby(test["user"]).mean() ** 0.5
 
+table = by_user.mean().round(3).to_frame("RMSE")
+table["gain over the mean"] = [
+    f"{paired_interval(by_user['the mean'], by_user[name]):.2f}" for name in by_user
+]
+display(table)
 
-to_beat = rmse_by_user(predictions["biases only"])
-scores = {
-    name: (rmse(predicted), f"{paired_interval(to_beat, rmse_by_user(predicted)):+.3f}")
-    for name, predicted in predictions.items()
-}
-columns = ["test RMSE", "a user's gain over biases only"]
-pd.DataFrame.from_dict(scores, orient="index", columns=columns).round(3)
+gain = paired_interval(by_user["biases only"], by_user["factorise"])
+print(f"factorise over biases only: {gain:.3f}")
 
 # %% [markdown]
-# Matrix factorisation beats the baseline, and the interval of its gain lies above 0. But see how the credit is shared: the biases do most of the work, and taste adds only a hundredth or two of a star. With so few ratings a film, the vectors have little to learn from.
+# Matrix factorisation wins. It takes about 0.15 of a star off the error of guessing the mean, on the very task where the plain SVD failed, and your version does as well as the course's.
 #
-# ### Pitfall: the training error always votes for no penalty
+# It beats the strong baseline too, for that interval also lies above 0. But see how the credit is shared: the biases do most of the work, and taste adds about a hundredth of a star. To see why, we split that last gain by how many training ratings the film has.
+
+# %% alt="The gain over biases alone, with intervals, for three groups of films. It is about zero for films with under 10 ratings, and largest for those with 50 or more."
+n_ratings = test["item"].map(train["item"].value_counts()).fillna(0)
+names = ["under 10 ratings", "10 to 49", "50 or more"]
+groups = pd.cut(n_ratings, [0, 10, 50, np.inf], right=False, labels=names)
+
+gains = {}
+for name, part in squared_errors.groupby(groups, observed=True):
+    each = part.groupby(test["user"]).mean() ** 0.5
+    gains[name] = paired_interval(each["biases only"], each["factorise"])
+diagrams.draw_gains(gains, "What the embeddings add", "gain in stars (fall in RMSE)")
+
+# %% [markdown]
+# Each dot is a gain, and its bar is the interval. For films with 50 ratings or more, the embeddings gain over twice as much as they do overall. For films with under ten, they gain nothing: 64 numbers cannot be learned from a handful of ratings.
 #
-# Where did $\lambda = 0.06$ come from? Not from the test set, which would then be no test. We set aside part of the training set as a **validation set**, and compare penalties on that.
+# Most films have under ten. Matrix factorisation needs data about each item, and so it cannot solve **cold start**, the problem of an item or a user with no history.
 
-# %% alt="RMSE against the penalty. Training error is lowest with no penalty. Validation error is highest there, and dips just below the baseline near 0.06."
-validation = train.sample(frac=0.125, random_state=1)
-rest = train.drop(validation.index)
+# %% active="py"
+assert np.allclose(np.array([1, -0.5]) - 0.1 * (np.array([0.8, 0.4]) + [0.5, -0.25]), [0.87, -0.515])
+if FOLDER is None:
+    assert 64 * (n_users + n_items) > len(ratings) and n_epochs * len(train) > 1e6
+    for name in ("factorise", "yours"):
+        over_mean = paired_interval(by_user["the mean"], by_user[name])
+        assert round(over_mean.mean, 2) == 0.15 and over_mean.low > 0.1
+        over_biases = paired_interval(by_user["biases only"], by_user[name])
+        assert over_biases.low > 0 and round(over_biases.mean, 2) == 0.01
+    same = paired_interval(by_user["yours"], by_user["factorise"])
+    assert -0.005 < same.low < 0 < same.high < 0.005, same
+    assert gains["50 or more"].mean > 2 * gain.mean and gains["50 or more"].low > 0
+    assert gains["under 10 ratings"].low < 0 and gains["under 10 ratings"].mean < 0.001
+    assert (train["item"].value_counts() < 10).mean() > 0.5
 
-penalties = [0, 0.02, 0.04, 0.06, 0.08, 0.12, 0.2]
-models = [factorise(rest, k=64, penalty=penalty) for penalty in penalties]
-biases_only = factorise(rest, k=0, n_epochs=20).rmse(validation)
+# %% [markdown]
+# ### Pitfall: the training error always votes for no regularisation
+#
+# Where did $\lambda = 0.06$ come from? Not from the test set, which would then be no test. As with $k$ for the SVD, we tried several values on the validation set. Here they are, beside the error on the ratings that each model was trained on.
 
-_, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.2))
-left.plot(penalties, [m.rmse(rest) for m in models], "o-", color=ORANGE)
-left.set(title="On the ratings that it saw", xlabel="penalty λ", ylabel="RMSE")
-right.plot(penalties, [m.rmse(validation) for m in models], "o-", label="with vectors")
-right.axhline(biases_only, color=GREY, ls="--", label="biases only")
-right.set(title="On the validation set", xlabel="penalty λ", ylabel="RMSE")
-right.legend()
+# %% alt="RMSE against the strength of regularisation. Training error is lowest with none. Validation error is highest there, and dips just below the baseline near 0.06."
+strengths = [0, 0.02, 0.04, 0.06, 0.08, 0.12, 0.2]
+models = [factorise(rest, k=64, penalty=strength) for strength in strengths]
+on_training = [fitted.rmse(rest) for fitted in models]
+on_validation = [fitted.rmse(validation) for fitted in models]
+to_beat = factorise(rest, k=0, n_epochs=20).rmse(validation)
+
+_, (top, bottom) = plt.subplots(2, figsize=(5.6, 4.6), sharex=True)
+top.plot(strengths, on_training, "o-", color=ORANGE)
+top.set(title="On the ratings that it saw", ylabel="RMSE")
+bottom.plot(strengths, on_validation, "o-", label="with embeddings")
+bottom.axhline(to_beat, color=GREY, ls="--", label="biases only")
+bottom.set(title="On the validation set", xlabel="regularisation λ", ylabel="RMSE")
+bottom.legend()
 plt.show()
 
+# %% active="py"
+if FOLDER is None:
+    assert np.argmin(on_training) == 0 and strengths[np.argmin(on_validation)] == 0.06
+    assert min(on_validation[0], on_validation[-1]) > to_beat > min(on_validation)
+    assert to_beat < factorise(rest, k=0).rmse(validation)
+
 # %% [markdown]
-# Mind the two scales. With no penalty, the model fits its own ratings best, and new ones worse than the baseline does. With too much, the vectors shrink away and their gain is gone.
+# Mind the two scales. With no regularisation, the model fits its own ratings best, and predicts new ones worse than the biases do. That is overfitting, and the upper panel gives no sign of it. With too much, the parameters are held so close to 0 that the gain is gone. The lowest validation error lies in between, at 0.06.
 #
-# ### Recommendations
+# ### What the embeddings know
 #
-# To recommend, we score every film that a user has not rated, and take the best. Let us add two new users with opposite tastes, and refit on all the ratings.
+# To recommend, we predict a rating for every film that a user has not rated, and take the best. Let us add two new users with opposite tastes, and refit on all the ratings.
 #
 # Ann gives five stars to some warm-hearted films and one star to some violent ones. Bob does the reverse. Afterwards, put in your own: `films[films["title"].str.contains("Alien")]` finds ids.
 
@@ -893,14 +1312,16 @@ warm = [1721, 597, 587, 539, 364, 595, 500]
 violent = [296, 1089, 1206, 778, 1208, 111, 2959]
 titles = films["title"]
 
-pd.DataFrame({"warm": titles[warm].to_numpy(), "violent": titles[violent].to_numpy()})
+both = {"warm": titles[warm].to_numpy(), "violent": titles[violent].to_numpy()}
+pd.DataFrame(both, index=range(1, 8))
 
 # %% [markdown]
-# We offer only films with 50 ratings or more, since a score that rests on two or three is mostly noise.
+# We offer only films with 50 ratings or more, since those are the films whose embeddings the model has learned best.
 
 # %%
 ANN, BOB = -1, -2  # ids that no real user has
-ann = pd.DataFrame({"user": ANN, "item": warm + violent, "rating": [5] * 7 + [1] * 7})
+her_stars = [5] * len(warm) + [1] * len(violent)
+ann = pd.DataFrame({"user": ANN, "item": warm + violent, "rating": her_stars})
 bob = ann.assign(user=BOB, rating=6 - ann["rating"])
 final = factorise(pd.concat([ratings, ann, bob]))
 
@@ -911,57 +1332,51 @@ for name, user in {"for Ann": ANN, "for Bob": BOB}.items():
 pd.DataFrame(lists, index=range(1, 7))
 
 # %% [markdown]
-# Ann gets family films and crowd-pleasers; Bob gets darker and drier ones. Nobody told the model a genre or a plot. Biases alone would have given both the same list, and yet they came close on RMSE.
+# The two lists have no film in common. Ann's has films for children, and Bob's has none, although nobody told the model a genre or a plot. Biases alone would have given both the same list. So a gain that looks tiny in RMSE can change everything that a user sees.
 #
-# So RMSE is not the whole story. It scores only the films that people chose to rate, and a user sees only the top of a list. Chapter 6 judges the lists themselves, and factorises purchases, which have no stars at all.
+# ### Where it loses: guessing what people will watch
 #
-# The rows of $q$ are also the kind of item vector that chapter 1 searches. Finding the largest $p_u \cdot q_i$ among millions is a job for its indexes.
+# Those lists look sensible, but looks are no measure. Let us score the model's top ten as we scored the SVD's, by precision against popularity.
+
+# %% alt="Gains in precision over popularity, with intervals. PureSVD is well above zero. The rating model is far below zero, and slightly below it when kept to films with 50 ratings or more."
+precisions = {"PureSVD": by_svd}
+for name, least in {"rating model": 1, "rating model,\n50+ ratings": 50}.items():
+    top_tens = model.recommend(top_n=10, min_ratings=least)
+    precisions[name] = precision(as_matrix(top_tens), train, test)
+
+gains = {
+    name: paired_interval(values, by_popularity)
+    for name, values in precisions.items()
+}
+diagrams.draw_gains(gains, "Against popularity", "gain in precision at 10")
 
 # %% active="py"
-if FOLDER is None:  # the text describes the default release
-    first, second = pca.components_[:2]
-    assert (first > 0).all() and pca.explained_variance_ratio_[:2].sum() < 0.5
-    assert list(rows.columns[second.argsort()[[0, 1, -2, -1]]]) == [
-        "Shawshank", "Cuckoo's Nest", "Shrek", "Toy Story"
-    ]  # fmt: skip
-    assert rows.value_counts().head(3).index.to_frame().sum(axis=1).max() <= 2
-    assert np.ptp(n_rated[four]) <= 1 and pdist(r[four]).max() >= 2
-    width = {name: pdist(maps[name][four]).max() / pdist(maps[name]).max() for name in maps}
-    assert 5 * width["PCA"] < min(width["SVD"], width["t-SNE"]), width
-    assert pdist(r[four])[pdist(tsne_map[four]).argmin()] == 1
-    assert rows["Shawshank"].iloc[four].sum() == 3 and rows.sum().idxmax() == "Shawshank"
-    band = svd_map @ [0.45, 1]
-    assert band[rows["Shawshank"] == 1].min() > band[rows["Shawshank"] == 0].max()
-    apart = {name: films_apart(points).mean() for name, points in maps.items()}
-    assert apart["t-SNE"] < 1.3 * films_apart(r).mean(), apart
-    assert max(apart.values()) < mean_interval(films_apart(random_map)).low
-    for name in ("PCA", "SVD"):
-        assert (pdist(maps[name]) <= pdist(r) + 1e-9).all()
-        assert pairs[name, "squeezed"]["on the map"] < 0.05
-    assert pairs["t-SNE", "stretched"]["true distance"] == 0 and correlation > 0.9
-    assert [round(error, 4) for error, _ in errors.values()] == [3.5331, 1.3691, 0, 2]
-    assert 64 * (n_users + n_items) > len(ratings)
-    assert biases_only < factorise(rest, k=0).rmse(validation)
-    assert rmse(filled_in) > 2 * rmse(mu)
-    assert np.abs(walk((2, -1), 120, 1.2)[-1]).max() > 1e3
-    assert np.allclose(fits["SGD, 20,000 steps"], (0.7567, 0.6875), atol=0.01)
-    for name in ("factorise", "yours"):
-        assert paired_interval(to_beat, rmse_by_user(predictions[name])).low > 0
-        assert 0.005 < scores["biases only"][0] - scores[name][0] < 0.02
-    on_validation = [m.rmse(validation) for m in models]
-    assert penalties[np.argmin(on_validation)] == 0.06 and on_validation[0] > biases_only
+if FOLDER is None:
     assert not set(lists["for Ann"]) & set(lists["for Bob"])
     for_children = films.loc[films["genres"].str.contains("Children"), "title"]
-    assert [sum(for_children.isin(best)) >= 2 for best in lists.values()] == [True, False]
+    assert sum(for_children.isin(lists["for Ann"])) >= 2
+    assert not for_children.isin(lists["for Bob"]).any()
+    _, unlimited, limited = gains.values()
+    assert unlimited.high < 0 and unlimited.mean / 2 < limited.mean < 0
+    assert paired_interval(by_svd, list(precisions.values())[-1]).low > 0
+    offered = model.recommend(top_n=10)["item"].map(train["item"].value_counts())
+    assert (offered < 50).mean() > 0.5
 
 # %% [markdown]
+# The model that predicts ratings best loses clearly to popularity. It answers the question "*if* you watched this film, how would you rate it?", so it fills its lists mostly with well-rated films that few people watch. Keeping to films with 50 ratings or more closes most of the gap, but still leaves it behind the SVD.
+#
+# The reason is the gaps. People choose what to watch, so a gap says something, and this model ignores the gaps. The SVD counted each as a 0. That ruined its ratings, and is just what made its lists good.
+#
+# So choose the loss for the task. Chapter 6 combines the two ideas for **implicit feedback**, such as purchases, which has no stars at all: it counts every gap as a 0, but with low confidence. And whichever loss you choose, recommending means finding the largest $p_u \cdot q_i$ among many items. That is the search that chapter 1 makes fast.
+#
 # ## Take-aways
 #
-# - PCA and the SVD are projections. They only shrink distances: far on the map means far in truth, but near may be an illusion.
+# - PCA and the SVD are projections. They never lengthen a distance: far on the map means far in truth, but near may be an illusion. What they keep depends on the units of the columns.
 # - t-SNE keeps neighbours and invents the rest, down to gaps between identical users.
-# - The truncated SVD is the best approximation of its rank to a *complete* matrix. A missing rating is not a zero.
-# - SGD takes one cheap, noisy step for each row. Too small a rate crawls; too large a rate rattles, then diverges.
-# - Matrix factorisation is the SVD's product, fitted by SGD to the known cells. Give it a penalty, and compare it with biases alone.
+# - The SVD splits a matrix into patterns over the items (right singular vectors), who follows them (left singular vectors), and their strengths (singular values).
+# - Truncated to a few patterns, the SVD of who watched what beats popularity. It cannot predict stars, because a missing rating is not a zero.
+# - SGD takes one cheap, noisy step for each example. Too small a learning rate crawls; too large a one bounces, then diverges.
+# - Matrix factorisation by SGD fits the known cells only, and wins at predicting ratings. Regularise it, compare it with biases alone, and do not take a low RMSE for a good list.
 #
 # ## Quiz
 
@@ -1034,7 +1449,7 @@ if FOLDER is None:  # the text describes the default release
 # </details>
 
 # %% [markdown] tags=["quiz"]
-# **5. You start matrix factorisation with every vector at 0. What does it learn?**
+# **5. You start matrix factorisation with every embedding at 0. What does it learn?**
 #
 # - A. The same model, only more slowly
 # - B. The biases, and nothing else
@@ -1045,17 +1460,17 @@ if FOLDER is None:  # the text describes the default release
 # **B** is right.
 #
 # - A. The gradient of $p_u$ is made of $q_i$ and $p_u$. Both are 0, so it never moves, and likewise for $q_i$.
-# - B. A bias's gradient holds the error itself, so the biases still learn. You get the baseline.
-# - C. Only the vectors are stuck.
+# - B. A bias's gradient holds the error itself, so the biases still learn. You get the model with biases only.
+# - C. Only the embeddings are stuck.
 #
 # </details>
 
 # %% [markdown] tags=["quiz"]
 # **6. Your model's RMSE is 0.3 on its training set and 1.0 on the validation set, where biases alone get 0.9. What should you try?**
 #
-# - A. Longer vectors
+# - A. More latent factors
 # - B. More epochs
-# - C. A larger penalty
+# - C. Stronger regularisation
 #
 # <details><summary>Answer</summary>
 #
@@ -1063,7 +1478,41 @@ if FOLDER is None:  # the text describes the default release
 #
 # - A. It has memorised the training set already. More room will not stop that.
 # - B. That lowers the training error further, which is not the trouble.
-# - C. The gap shows overfitting, and the penalty makes memorising costly.
+# - C. The gap shows overfitting, and regularisation makes memorising costly.
+#
+# </details>
+
+# %% [markdown] tags=["quiz"]
+# **7. A matrix has 500 users in its rows and 40 films in its columns. What is its first right singular vector?**
+#
+# - A. 500 numbers, one for each user
+# - B. 40 numbers, one for each film
+# - C. One number, the strength of the first pattern
+#
+# <details><summary>Answer</summary>
+#
+# **B** is right.
+#
+# - A. That is the first left singular vector, which says who follows the pattern.
+# - B. It is a direction among the rows, so it has as many entries as a row: a pattern over the films.
+# - C. That is the first singular value.
+#
+# </details>
+
+# %% [markdown] tags=["quiz"]
+# **8. A new model has a lower RMSE than the old one. Will its top ten hold more films that users go on to watch and like?**
+#
+# - A. Yes, since it predicts every film better
+# - B. No, a lower RMSE makes worse lists
+# - C. You cannot tell without measuring the lists
+#
+# <details><summary>Answer</summary>
+#
+# **C** is right.
+#
+# - A. RMSE is measured only on films that people chose to rate. A top ten is drawn from all the films.
+# - B. It may help or not. The two measure different tasks.
+# - C. Our best model by RMSE lost to popularity by precision.
 #
 # </details>
 
@@ -1071,6 +1520,7 @@ if FOLDER is None:  # the text describes the default release
 # ## Further reading
 #
 # - Koren, Bell and Volinsky, *Matrix Factorization Techniques for Recommender Systems* (IEEE Computer, 2009), explains this chapter's model and its extensions.
+# - Cremonesi, Koren and Turrin, *Performance of Recommender Algorithms on Top-N Recommendation Tasks* (RecSys, 2010), presents PureSVD, and shows that a low RMSE need not give good lists.
 # - Van der Maaten and Hinton, *Visualizing Data using t-SNE* (JMLR, 2008), introduces t-SNE.
 # - Wattenberg, Viégas and Johnson, [*How to Use t-SNE Effectively*](https://distill.pub/2016/misread-tsne/) (Distill, 2016), lets you play with the ways in which it misleads.
 # - Eckart and Young, *The Approximation of One Matrix by Another of Lower Rank* (Psychometrika, 1936), proves that the truncated SVD is the best.

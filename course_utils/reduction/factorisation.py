@@ -146,21 +146,23 @@ def factorise(
 ) -> Factorisation:
     """Fit biases and vectors to ratings by stochastic gradient descent.
 
-    Training works on ratings in standard deviations from their mean, so the same settings suit
-    stars, marks out of 100 and any other scale. A seed gives the same model on any number of cores.
+    Training works on ratings in standard deviations from their mean, so the same hyperparameters
+    suit stars, marks out of 100 and any other scale. A seed gives the same model on any number of
+    cores.
 
     Args:
         interactions: A table with `user`, `item` and `rating`. Every row counts, even if its
             pair occurs again.
-        k: The length of the vectors. 0 gives the baseline of biases alone.
+        k: The number of latent factors in a vector. 0 gives the baseline of biases alone.
         n_epochs: The number of passes over the ratings.
         alpha: The learning rate.
-        penalty: How hard each step pulls biases and vectors towards 0.
+        penalty: The strength of the regularisation: how hard each step pulls biases and
+            vectors towards 0.
         seed: Draws the starting vectors and the order of the ratings.
 
     Raises:
-        ValueError: If a column is absent, has gaps or mixes types of id, a setting is out of
-            range, or training diverges.
+        ValueError: If a column is absent, has gaps or mixes types of id, a hyperparameter is
+            out of range, or training diverges.
     """
     require_whole(0, k=k)
     require_count(n_epochs=n_epochs)

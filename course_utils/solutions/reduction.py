@@ -9,13 +9,15 @@ from sklearn.manifold import TSNE
 def index_ids(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give each distinct id an index: 0 for the smallest, 1 for the next, and so on.
 
-    ids: 1-D array of integers or of strings, not empty, in any order; ids may repeat
+    - `ids`: a 1-D array of integers or of strings, not empty, in any order.
+      Ids may repeat.
 
-    Return (indices, distinct). `distinct` holds each id once, in ascending order.
-    `indices` has an integer for each entry of `ids`, so that distinct[indices]
-    gives `ids` back. Strings sort as in Python: "10" < "9" < "Z" < "a".
+    Return `(indices, distinct)`. `distinct` holds each id once, in ascending
+    order. `indices` has an integer for each entry of `ids`, so that
+    `distinct[indices]` gives `ids` back. Strings sort as in Python:
+    `"10" < "9" < "Z" < "a"`.
 
-    Off limits: course_utils.reduction.
+    Off limits: `course_utils.reduction`.
     """
     distinct = np.unique(ids)
     return np.searchsorted(distinct, ids), distinct
@@ -24,18 +26,20 @@ def index_ids(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def build_interaction_matrix(
     users: np.ndarray, items: np.ndarray, n_users: int, n_items: int
 ) -> np.ndarray:
-    """Mark which user met which item.
+    """Mark which user interacted with which item.
 
-    users:   1-D integer array of indices from 0 to n_users - 1; it may be empty
-    items:   1-D integer array of indices from 0 to n_items - 1, of the same length;
-             user users[j] met item items[j], and a pair may occur more than once
-    n_users: the number of rows; some users may have met nothing
-    n_items: the number of columns; some items may have been met by nobody
+    - `users`: a 1-D integer array of indices from 0 to `n_users - 1`. It may
+      be empty.
+    - `items`: a 1-D integer array of indices from 0 to `n_items - 1`, of the
+      same length. User `users[j]` interacted with item `items[j]`, and a pair
+      may occur more than once.
+    - `n_users`: the number of rows. Some users may have no interactions.
+    - `n_items`: the number of columns. Some items may have no interactions.
 
-    Return a matrix of shape (n_users, n_items), dense or sparse, that is 1 where
-    the user met the item, however often, and 0 elsewhere.
+    Return a matrix of shape `(n_users, n_items)`, dense or sparse, that is 1
+    where the user interacted with the item, however often, and 0 elsewhere.
 
-    Off limits: course_utils.reduction.
+    Off limits: `course_utils.reduction`.
     """
     r = np.zeros((n_users, n_items))
     r[users, items] = 1
@@ -45,24 +49,25 @@ def build_interaction_matrix(
 def reduce_pca(r: np.ndarray) -> np.ndarray:
     """Map each row of `r` to a point in the plane by PCA, with scikit-learn.
 
-    r: float array of shape (n, d), with n >= 3 and d >= 2
+    - `r`: a float array of shape `(n, d)`, with `n >= 3` and `d >= 2`.
 
-    Return an array of shape (n, 2): each row's coordinates along the first and the
-    second principal component. Either axis may point either way. Rescale neither
-    the columns of `r` nor the result.
+    Return an array of shape `(n, 2)`: each row's coordinates along the first
+    and the second principal component. Either axis may point either way.
+    Rescale neither the columns of `r` nor the result.
     """
     return PCA(n_components=2).fit_transform(r)
 
 
 def reduce_tsne(r: np.ndarray, seed: int = 0) -> np.ndarray:
-    """Map each row of `r` to a point in the plane with scikit-learn's TSNE.
+    """Map each row of `r` to a point in the plane with scikit-learn's `TSNE`.
 
-    r:    float array of shape (n, d), with n > 30 and d >= 2; rows may repeat
-    seed: the random state to give TSNE
+    - `r`: a float array of shape `(n, d)`, with `n > 30` and `d >= 2`. Rows
+      may repeat.
+    - `seed`: the random state to give `TSNE`.
 
-    Fit on `r` itself, and set TSNE's `init` so that the search starts from PCA's
-    map, not from random points. The defaults will do for the other settings.
-    Return an array of shape (n, 2), in the order of `r`.
+    Fit on `r` itself, and set `init` so that the search starts from PCA's
+    map, not from random points. The defaults will do for the other
+    hyperparameters. Return an array of shape `(n, 2)`, in the order of `r`.
     """
     return TSNE(n_components=2, init="pca", random_state=seed).fit_transform(r)
 
@@ -70,15 +75,15 @@ def reduce_tsne(r: np.ndarray, seed: int = 0) -> np.ndarray:
 def find_poorest_reduction(orig_data: np.ndarray, reduced_data: np.ndarray) -> tuple[int, int]:
     """Find the two rows whose distance a reduction has stretched the most.
 
-    orig_data:    float array of shape (n, d), with n >= 2; rows may repeat
-    reduced_data: float array of shape (n, k): the same rows after the reduction
+    - `orig_data`: a float array of shape `(n, d)`, with `n >= 2`. Rows may
+      repeat.
+    - `reduced_data`: a float array of shape `(n, k)`: the same rows after
+      the reduction.
 
-    Return (i, j), two different row numbers in either order, with the largest
-
-        d(reduced) / max(d(original), 0.001)
-
-    where d is the Euclidean distance between rows i and j. If several pairs tie,
-    any of them will do.
+    Return `(i, j)`, two different row numbers in either order, with the
+    largest `after / max(before, 0.001)`. Here `before` is the Euclidean
+    distance between rows `i` and `j` in `orig_data`, and `after` is that in
+    `reduced_data`. If several pairs tie, any of them will do.
     """
     original, reduced = cdist(orig_data, orig_data), cdist(reduced_data, reduced_data)
     stretch = reduced / np.maximum(original, 0.001)
@@ -88,15 +93,20 @@ def find_poorest_reduction(orig_data: np.ndarray, reduced_data: np.ndarray) -> t
 
 
 def perform_svd(r: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Factorise `r` by the singular value decomposition, keeping k patterns.
+    """Factorise `r` by the SVD, keeping its `k` largest singular values.
 
-    r: array of shape (m, n), tall or wide; do not centre it
-    k: from 1 to min(m, n); None keeps them all, so that a @ b.T is `r` itself
+    - `r`: an array of shape `(m, n)`, tall or wide. Do not centre it.
+    - `k`: from 1 to `min(m, n)`. `None` keeps them all, so that `a @ b.T` is
+      `r` itself.
 
-    With r = P Sigma Q^T, return (a, b) = (P_k Sigma_k, Q_k), of shapes (m, k) and
-    (n, k), so that a @ b.T is the best approximation of rank k. The columns go
-    from the largest singular value down. A column of `a` may change sign together
-    with its column of `b`. You may call np.linalg.svd.
+    Return `(a, b)`, so that `a @ b.T` is the best approximation of rank `k`:
+
+    - `a`, of shape `(m, k)`, has the left singular vectors as its columns,
+      each multiplied by its singular value.
+    - `b`, of shape `(n, k)`, has the right singular vectors as its columns.
+
+    The columns go from the largest singular value down. A column of `a` may
+    change sign together with its column of `b`. You may call `np.linalg.svd`.
     """
     p, sigma, q_transposed = np.linalg.svd(r, full_matrices=False)
     return p[:, :k] * sigma[:k], q_transposed[:k].T
@@ -105,20 +115,23 @@ def perform_svd(r: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.nda
 def perform_sgd(
     data: np.ndarray, theta_0_init: float, theta_1_init: float, n_steps: int, alpha: float
 ) -> tuple[float, float]:
-    """Fit the line y = theta_0 + theta_1 * x by stochastic gradient descent.
+    """Fit the line `y = theta_0 + theta_1 * x` by stochastic gradient descent.
 
-    data:         float array of shape (n, 2), with n >= 1; each row is (x, y)
-    theta_0_init: the intercept to start from
-    theta_1_init: the slope to start from
-    n_steps:      how many steps to take, 0 or more; a step uses one row
-    alpha:        the learning rate, the same at every step
+    - `data`: a float array of shape `(n, 2)`, with `n >= 1`. Each row is
+      `(x, y)`.
+    - `theta_0_init`: the intercept to start from.
+    - `theta_1_init`: the slope to start from.
+    - `n_steps`: how many steps to take, 0 or more. A step uses one row.
+    - `alpha`: the learning rate, the same at every step.
 
-    A step moves both parameters at once, by alpha times the gradient of that
-    row's squared error, downhill. The loss may have its factor 1/2 or not. Visit
-    the rows in any order that gives each its share: in turn, shuffled, or drawn
-    at random. Return (theta_0, theta_1) after the last step.
+    A step moves both parameters at once, by `alpha` times the gradient of
+    that row's squared error, downhill. The loss may have its factor 1/2 or
+    not. Visit the rows in any order that gives each its share: in turn,
+    shuffled, or drawn at random. Return `(theta_0, theta_1)` after the last
+    step.
 
-    Off limits: ready-made fits (sklearn.linear_model, polyfit, lstsq, linregress).
+    Off limits: ready-made fits (`sklearn.linear_model`, `polyfit`, `lstsq`,
+    `linregress`).
     """
     theta_0, theta_1 = theta_0_init, theta_1_init
     for step in range(n_steps):
@@ -141,28 +154,29 @@ def factorise_ratings(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Learn biases and vectors from ratings by stochastic gradient descent.
 
-    users, items, ratings: 1-D arrays of one length; user users[j] gave item
-                           items[j] the rating ratings[j], which may be any number;
-                           the ids are indices, and a pair may be rated twice
-    p_init, q_init:        starting vectors, of shapes (n_users, k) and (n_items, k);
-                           some users and items may have no rating
-    n_epochs:              how many passes, 0 or more; each visits every rating once,
-                           in any order
-    alpha, penalty:        the learning rate, and the weight of the penalty
+    - `users`, `items`, `ratings`: 1-D arrays of one length. User `users[j]`
+      gave item `items[j]` the rating `ratings[j]`, which may be any number.
+      The ids are indices, and a pair may be rated twice.
+    - `p_init`, `q_init`: the starting vectors, of shapes `(n_users, k)` and
+      `(n_items, k)`. Some users and items may have no rating.
+    - `n_epochs`: how many passes, 0 or more. Each visits every rating once,
+      in any order.
+    - `alpha`: the learning rate.
+    - `penalty`: the strength of the regularisation.
 
-    The prediction is mu + user_bias[u] + item_bias[i] + p[u] @ q[i], where mu is
-    the mean of `ratings` and stays fixed. Biases start at 0. One rating's loss is
-    half of
+    The prediction is `mu + user_bias[u] + item_bias[i] + p[u] @ q[i]`, where
+    `mu` is the mean of `ratings` and stays fixed. Biases start at 0.
 
-        error^2 + penalty * (user_bias[u]^2 + item_bias[i]^2 + |p[u]|^2 + |q[i]|^2)
+    One rating's loss is half of `error**2 + penalty * size` or, if you
+    prefer, all of it. Here `size` is the sum of the squares of all the
+    numbers in `user_bias[u]`, `item_bias[i]`, `p[u]` and `q[i]`. A step moves
+    those four at once, by `alpha` times the gradient, downhill: every move is
+    worked out from the values before it.
 
-    or, if you prefer, all of it. A step moves those four at once, by alpha times
-    the gradient, downhill: every move is worked out from the values before it.
+    Return `(user_bias, item_bias, p, q)`, of shapes `(n_users,)`,
+    `(n_items,)`, `(n_users, k)` and `(n_items, k)`.
 
-    Return (user_bias, item_bias, p, q), of shapes (n_users,), (n_items,),
-    (n_users, k) and (n_items, k).
-
-    Off limits: course_utils.reduction, and recommender libraries.
+    Off limits: `course_utils.reduction`, and recommender libraries.
     """
     mu = ratings.mean()
     p, q = p_init.copy(), q_init.copy()

@@ -24,14 +24,14 @@ def svd_cases() -> Iterator[Case]:
     tall = np.array([[0, 6, 8], [-5, 0, 0], [0, 0, 0], [0, 1.6, -1.2]])
     a = np.array([[10.0, 0, 0], [0, -5, 0], [0, 0, 0], [0, 0, 2]])
     b = np.array([[0, 1, 0], [0.6, 0, 0.8], [0.8, 0, -0.6]])
-    yield Case("two patterns of three", r=tall, k=2, expected=(a[:, :2], b[:, :2]))
-    yield Case("one pattern", r=tall, k=1, expected=(a[:, :1], b[:, :1]))
+    yield Case("two singular values of three", r=tall, k=2, expected=(a[:, :2], b[:, :2]))
+    yield Case("one singular value", r=tall, k=1, expected=(a[:, :1], b[:, :1]))
     yield Case("k left at None", r=tall, expected=(a, b))
     yield Case(
         "a wide matrix, and k left at None", r=tall.T, expected=(b * [10, 5, 2], a / [10, 5, 2])
     )
     yield Case(
-        "a matrix of integers, with only one pattern in it",
+        "a matrix of integers, of rank 1",
         r=np.array([[3, 4], [6, 8], [0, 0]]),
         k=2,
         expected=(np.array([[5.0, 0], [10, 0], [0, 0]]), np.array([[0.6, -0.8], [0.8, 0.6]])),
@@ -67,7 +67,7 @@ def judge_svd(case: Case, result: Any) -> None:
     )
     require(
         _agree(case, r.T @ a, b * singular_values**2, power=2),
-        "The columns of b are near the singular vectors, but not near enough.",
+        "The columns of b are near the right singular vectors, but not near enough.",
     )
 
 
@@ -138,8 +138,8 @@ PERFORM_SVD = Exercise(
         ),
         Mistake(
             "columns_of_qt",
-            "b holds columns of Q transposed. The patterns are its rows: slice those, then "
-            "transpose.",
+            "b holds columns of Q transposed. The right singular vectors are its rows: slice "
+            "those, then transpose.",
             _has_columns_of_qt,
             cost=0.5,
         ),
@@ -159,7 +159,7 @@ PERFORM_SVD = Exercise(
         ),
         Mistake(
             "one_pattern_off",
-            "this keeps one pattern too many or too few. The slice `[:k]` keeps k of them.",
+            "this keeps one singular value too many or too few. The slice `[:k]` keeps k of them.",
             _is_one_pattern_off,
             cost=0.5,
         ),

@@ -63,7 +63,7 @@ def factorising_cases() -> Iterator[Case]:
         ([0.2, -0.2], [-0.2, 0.2], [[1, 0.4], [0.25, -1.1]], [[0.8, 1.1], [0.65, 1.8]]),
     )
     yield case(
-        "two passes, so that the biases count in the error and in the penalty",
+        "two passes, so that the biases count in the error and in the regularisation",
         2,
         (
             [0.1295, -0.1485],
@@ -138,7 +138,7 @@ def _first_bias_is(case: Case, result: Any, error: float) -> bool | None:
 
 
 def _penalty_is_off_by(case: Case, result: Any, times: float) -> bool | None:
-    """Whether p is right but for `times` the penalty's pull."""
+    """Whether p is right but for `times` the pull of regularisation."""
     if case["n_epochs"] != 1:
         return None
     pull = times * case["alpha"] * case["penalty"] * case["p_init"]
@@ -175,7 +175,7 @@ FACTORISE_RATINGS = Exercise(
     hints=[
         "This is `perform_sgd` with more parameters: an outer loop over the epochs, an inner "
         "one over the ratings, one error a rating.",
-        "Each move is alpha times (error times the parameter's partner, minus penalty times the "
+        "Each move is alpha times (error times the parameter's partner, minus `penalty` times the "
         "parameter). The partner of p[u] is q[i], and that of a bias is 1.",
         "`p[u]` is a view: it changes when p does. Copy it before the update if q's update needs "
         "its old value.",
@@ -184,7 +184,7 @@ FACTORISE_RATINGS = Exercise(
     judge=judge_factors,
     criteria=criteria(
         idea="Moves a rating's two biases and two vectors at once, down the gradient of its error.",
-        penalty="Pulls those four towards 0 by the penalty, at each step, and nothing else.",
+        penalty="Pulls those four towards 0 by regularisation at each step, and nothing else.",
         passes="Makes n_epochs passes at one rate, each of which visits every rating once.",
         edges="Copes with ratings of any value, errors of 0, repeats, and rows with no rating.",
         form="Returns (user_bias, item_bias, p, q), in the docstring's shapes.",
@@ -220,7 +220,8 @@ FACTORISE_RATINGS = Exercise(
         ),
         _slip(
             "half_on_one_term",
-            "the error's term has a factor 2 that the penalty's lacks. Give it to both or neither.",
+            "the error's term has a factor 2 that the regularisation term lacks. Give it to both "
+            "or neither.",
             lambda case, result: _penalty_is_off_by(case, result, times=0.5),
         ),
         _slip(
@@ -236,12 +237,12 @@ FACTORISE_RATINGS = Exercise(
         ),
         _slip(
             "no_penalty",
-            "the vectors' moves lack the penalty, which pulls them towards 0.",
+            "the vectors' moves lack the regularisation term, which pulls them towards 0.",
             lambda case, result: _penalty_is_off_by(case, result, times=1),
         ),
         _slip(
             "penalty_pushes",
-            "the penalty pushes the vectors away from 0: check its sign.",
+            "the regularisation term pushes the vectors away from 0: check its sign.",
             lambda case, result: _penalty_is_off_by(case, result, times=2),
         ),
         _slip(
@@ -253,7 +254,7 @@ FACTORISE_RATINGS = Exercise(
         ),
         _slip(
             "biases_unpenalised",
-            "the biases' moves lack the penalty, which applies to them too.",
+            "the biases' moves lack the regularisation term, which applies to them too.",
             lambda case, result: (
                 case["n_epochs"] == 2
                 and _right_parts(result, case.facts["reachable"]) == {"p", "q"}

@@ -124,7 +124,7 @@ def judge_matrix(case: Case, result: Any) -> None:
     matrix = as_array(result, (case["n_users"], case["n_items"]))
     require(
         close(matrix, _dense(case.expected)),
-        "A cell should be 1 where the user met the item, and 0 elsewhere.",
+        "A cell should be 1 where the user interacted with the item, and 0 elsewhere.",
     )
 
 
@@ -146,7 +146,7 @@ BUILD_INTERACTION_MATRIX = Exercise(
     cases=matrix_cases,
     judge=judge_matrix,
     criteria=criteria(
-        idea="Puts 1 in the cell of each user and item that met, and 0 elsewhere.",
+        idea="Puts 1 in the cell of each user and item that interacted, and 0 elsewhere.",
         edges="Copes with repeated pairs, with users and items that have none, and with any size.",
         form="Returns a matrix with a row for each user and a column for each item.",
     ),

@@ -69,12 +69,12 @@ def perform_svd(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a matrix of zeros", np.zeros((4, 3)), k=2)
     yield case("an empty row and column", np.pad(square, ((1, 0), (0, 1))), k=7)
     yield case("values that are all but 0", 1e-9 * square, k=4)
-    yield case("a few of many similar patterns", rng.normal(size=(100, 80)), k=3)
-    yield case("many patterns, all kept", rng.normal(size=(120, 110)))
+    yield case("a few of many similar singular values", rng.normal(size=(100, 80)), k=3)
+    yield case("many singular values, all kept", rng.normal(size=(120, 110)))
     for about, values, k in [
         ("tied singular values", [7, 3, 3, 1], 2),
         ("singular values that are nearly equal", [5, 4.98, 4.96, 1], 2),
-        ("fewer patterns than k", [7, 3], 5),
+        ("a rank below k", [7, 3], 5),
     ]:
         yield case(about, _with_singular_values(rng, 8, 6, values), k=k)
-    yield case("a faint pattern", _with_singular_values(rng, 8, 3, [100, 3, 0.05]))
+    yield case("a tiny singular value", _with_singular_values(rng, 8, 3, [100, 3, 0.05]))

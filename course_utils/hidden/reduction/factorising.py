@@ -106,7 +106,7 @@ def _edge_cases(rng: np.random.Generator) -> Iterator[Case]:
     large, signed = rng.uniform(20, 30, (2, 2)), rng.uniform(0.2, 0.3, (3, 2)) * [[1], [-1], [1]]
     yield case("large vectors", p_init=large, q_init=signed, alpha=1e-3)
     yield case("vectors of zeros", p_init=np.zeros((2, 2)))
-    yield case("a penalty of 0", penalty=0.0)
+    yield case("no regularisation", penalty=0.0)
     # The products are 0, and so is the error of each rating that is the mean.
     exact: Inputs = {
         "ratings": 3.0 + np.array([0, 0, 0, 1, 0, -1, 0, 0.5, 0, -0.5, 0, 0]),
@@ -115,7 +115,7 @@ def _edge_cases(rng: np.random.Generator) -> Iterator[Case]:
     }
     yield case("errors of 0", range(12), range(12), **exact)
     inputs = _inputs(rng, range(12), range(12), penalty=0.4, **exact)
-    yield _case("errors of 0, where the penalty alone pulls", "penalty", inputs)
+    yield _case("errors of 0, where regularisation alone pulls", "penalty", inputs)
 
 
 def factorise_ratings(rng: np.random.Generator) -> Iterator[Case]:
@@ -130,7 +130,7 @@ def factorise_ratings(rng: np.random.Generator) -> Iterator[Case]:
     penalties: dict[str, Inputs] = {
         "ratings that share users and items": {"penalty": rng.uniform(0.3, 0.6)},
         "users and items without a rating": {"penalty": 0.3, **spare},
-        "a heavy penalty": {"penalty": 12.0},
+        "strong regularisation": {"penalty": 12.0},
     }
     for about, given in penalties.items():
         yield _case(about, "penalty", _inputs(rng, *CHAIN, **given))

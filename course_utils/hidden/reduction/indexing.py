@@ -64,5 +64,5 @@ def build_interaction_matrix(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a single user", [(0, 4), (0, 1)], 1, 6)
     yield case("a single item", [(4, 0), (1, 0)], 6, 1)
     yield case("a square matrix", rng.permutation(np.argwhere(np.tri(12))), 12, 12)
-    yield case("everyone met everything", np.argwhere(np.ones((23, 24))), 23, 24)
+    yield case("every user with every item", np.argwhere(np.ones((23, 24))), 23, 24)
     yield case("many users and items", [(299, 399), *rng.integers(300, size=(2500, 2))], 300, 400)
