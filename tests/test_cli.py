@@ -18,9 +18,10 @@ def test_help_loads_no_heavy_library():
 def test_list_gives_chapters_exercises_and_points(capsys):
     main(["list", "--json"])
     listing = json.loads(capsys.readouterr().out)["chapters"]
-    names = ["ann", "users", "reduction", "splitting", "sequences", "capstone"]
+    names = ["basics", "ann", "users", "reduction", "splitting", "sequences", "capstone"]
     assert [chapter["name"] for chapter in listing] == names
-    assert listing[0]["exercises"][0].items() >= {"name": "find_top_k_nn", "points": 2}.items()
+    assert [chapter["number"] for chapter in listing] == list(range(len(names)))
+    assert listing[1]["exercises"][0].items() >= {"name": "find_top_k_nn", "points": 2}.items()
     main(["list"])
     assert "find_top_k_nn" in capsys.readouterr().out
 
@@ -30,8 +31,8 @@ def test_notebooks_never_overwrites_a_learners_work(tmp_path):
     (tmp_path / "01_ann.ipynb").write_text("my answers")
     main(["notebooks", "--out", str(tmp_path)])
     assert (tmp_path / "01_ann.ipynb").read_text() == "my answers"
-    for page in pages()[1:]:
-        nbformat.validate(nbformat.read(tmp_path / f"{page.name}.ipynb", 4))
+    for name in {page.name for page in pages()} - {"01_ann"}:
+        nbformat.validate(nbformat.read(tmp_path / f"{name}.ipynb", 4))
 
 
 @pytest.mark.parametrize(

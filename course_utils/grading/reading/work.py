@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from course_utils.checking import Chapter
 from course_utils.exercises import all_exercises, chapters
 from course_utils.grading.reading.cells import Cell, Unreadable
 from course_utils.grading.reading.misplaced import misplaced_answers
@@ -96,12 +97,22 @@ def exercises_named(cells: Sequence[Cell]) -> frozenset[str]:
 def chapters_of(exercises: frozenset[str], wanted: str | None = None) -> list[str]:
     """The chapters to grade in a file that defines `exercises`; `Unreadable` if not `wanted`."""
     found = {c: len(exercises & {exercise.name for exercise in c.exercises}) for c in chapters()}
-    best = max(found, key=found.__getitem__)
+    best = max(found, key=lambda chapter: _evidence(chapter, found[chapter]))
     # A function or two borrowed from an earlier chapter do not make this that chapter's notebook.
     names = [c.name for c, count in found.items() if c is best or count > len(c.exercises) / 2]
-    if wanted and wanted not in names:
+    as_likely = [c.name for c, count in found.items() if count >= found[best]]
+    if wanted and wanted not in names + as_likely:
         raise Unreadable(f"belongs to chapter {best.name}, not to {wanted}")
     return [wanted] if wanted else names
+
+
+def _evidence(chapter: Chapter, count: int) -> float:
+    """How strongly `count` of a chapter's exercises suggest that a file is that chapter's."""
+    # Any chapter's answers may have helpers named as chapter 0's are, such as `ndcg`. So a few
+    # of those weigh less than one exercise of another chapter.
+    if chapter.number == 0 and count <= len(chapter.exercises) / 2:
+        return count / len(chapter.exercises)
+    return count
 
 
 def _all_pieces(cells: Sequence[Cell]) -> Iterator[tuple[Cell, Piece]]:
