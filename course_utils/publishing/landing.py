@@ -1,4 +1,4 @@
-"""The landing page's table of chapters, made from the pages that an edition has."""
+"""The landing page's starting point and table of chapters, from the pages that an edition has."""
 
 import re
 
@@ -6,11 +6,18 @@ from course_utils.publishing.pages import Page, exercise_in
 
 
 def chapter_table(pages: list[Page]) -> str:
-    """A Markdown table: each page, its exercises, and the time that the page itself states."""
-    rows = ["| chapter | exercises | time |", "|---|---|---|"]
+    """Markdown: a link to the first page, then each page with its exercises and its stated time."""
+    start = f'<a class="launch-button" href="{pages[0].name}.html">'
+    rows = [
+        f"<div>{start}Start with chapter {pages[0].chapter.number} →</a></div>",
+        "",
+        "| chapter | exercises | time |",
+        "|---|---|---|",
+    ]
     for page in pages:
         cells = page.read().cells
-        stated = re.search(r"\*\*Time:\*\* ([^.\n]+)", "\n".join(cell.source for cell in cells))
+        # The time alone, without any remark that follows it.
+        stated = re.search(r"\*\*Time:\*\* ([^.,;\n]+)", "\n".join(cell.source for cell in cells))
         if stated is None:
             raise ValueError(f"{page.name} does not state its **Time:**")
         exercises = sum(exercise_in(cell) is not None for cell in cells)
