@@ -93,9 +93,9 @@ favourites
 recommend_films(favourites)
 
 # %% [markdown]
-# Our three animated films bring more of the same, and some other family favourites. (The data puts "The" at the end of a title, as a library does.)
+# Our three animated films bring mostly more of the same. (The data puts "The" at the end of a title, as a library does.)
 #
-# Yet this recommender knows nothing about animation, plots or actors. All it knows is who liked what. It takes about ten lines of pandas, and you are about to see every one of them.
+# Yet this recommender knows nothing about animation, plots or actors. All it knows is who liked what. It takes about a dozen lines of pandas, and you will soon have seen them all.
 #
 # ## The data: who liked what
 #
@@ -368,8 +368,8 @@ def also_liked_scores(liked, similarity):
 
 
 def top_ten(scores, liked):
-    unseen = scores[~scores.index.isin(liked)]
-    return unseen.nlargest(10).index.tolist()
+    best_first = scores.sort_values(ascending=False, kind="stable").index
+    return best_first[~best_first.isin(liked)][:10].tolist()
 
 
 top_ten(also_liked_scores(favourites, similarity), favourites)[:4]
@@ -377,7 +377,7 @@ top_ten(also_liked_scores(favourites, similarity), favourites)[:4]
 # %% active="py"
 ours = top_ten(also_liked_scores(favourites, similarity), favourites)
 assert ours[:8] == recommend_films(favourites)["film"].tolist()
-assert sum("Animation" in load_films().set_index("title")["genres"][film] for film in ours[:8]) >= 4
+assert sum("Animation" in load_films().set_index("title")["genres"][film] for film in ours[:8]) >= 5
 
 # %% [markdown]
 # This is the list from the top of the page, and you have now seen all of the recommender behind it. (Yours may differ if you chose a film with fewer than five likes.) We will call it *also liked*; papers call it item-based collaborative filtering.
