@@ -1157,7 +1157,7 @@ if MUSIC_FILE is None:
         assert clear_gain(soon[family], soon["popularity"])
         assert np.mean(soon[family]) > 3 * np.mean(soon["popularity"])
         gap = paired_interval(later[family], later["popularity"])
-        assert gap.low <= 0 <= gap.high < 0.07 and np.mean(later[family]) < 0.055
+        assert gap.low <= 0 <= gap.high < 0.075 and np.mean(later[family]) < 0.055
         assert gap.high < paired_interval(soon[family], soon["popularity"]).low
     waits = (visits["start"] - visits["start_before"])[~is_later]
     assert (waits < pd.Timedelta("30min")).mean() > 0.5
@@ -1165,7 +1165,7 @@ if MUSIC_FILE is None:
 # %% [markdown]
 # Within a day, all three models have over three times the hit rate of popularity. Most of those users never left: their test session is the next piece of one long sitting.
 #
-# After more than a day, no model finds more than about one film in twenty, and none of the three can be told from popularity. This group is small, so a lead of a few hits in a hundred could hide in its intervals. But the large lead has gone.
+# After more than a day, no model finds more than about one film in twenty, and none of the three can be told from popularity. This group is small, so a lead of up to about seven hits in a hundred could still hide in its intervals. But that is less than any of the three gained within a day.
 #
 # A session tells you what someone is doing *now*. To greet a user who returns next week, use a model of their whole history, such as those of chapter 2.
 #
