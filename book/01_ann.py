@@ -16,17 +16,19 @@
 # %% [markdown]
 # # 1. Approximate nearest neighbours
 #
-# You finish a film, and before the credits end the service offers five more like it. It has a few milliseconds to choose them. A music or shopping site does the same from a catalogue of 100 million items.
+# In chapter 0 you recommended films by similarity: take the films that someone liked, and look for others that are like them. To do that you compared them with every film in the catalogue, which is quick when there are a few thousand.
 #
-# No model can consider 100 million items in that time. This chapter is about not looking at most of them, and about measuring what that costs you.
+# A music or shopping site may have 100 million items, and a few milliseconds to fill the page. It cannot compare anything with every item in that time. Yet it needs the answer to the same question, for every visitor: which items are most similar to this?
+#
+# That question is called nearest-neighbour search. This chapter is about answering it without looking at most of the catalogue, and about measuring what the shortcut costs you.
 #
 # **You will learn to**
 #
-# - find the exact nearest neighbours of a vector, and say why that does not scale;
+# - recommend by finding the nearest neighbours of a vector, and say why exact search does not scale;
 # - build the two ideas behind most vector indexes, the inverted file and product quantisation;
-# - compare Faiss's indexes fairly on time, memory and recall, and tune one to a target.
+# - compare indexes fairly on time, memory and recall, and tune one to a target.
 #
-# **Prerequisites:** NumPy indexing and broadcasting, and a little pandas.
+# **Prerequisites:** chapter 0, and NumPy's indexing and broadcasting.
 #
 # **Time:** about 3 hours.
 
@@ -76,32 +78,41 @@ from course_utils.ann import exact_search, measure_index
 from course_utils.data import load_films, load_movielens
 from course_utils.figures import BLUE, GREY, ORANGE, slider, use_style
 from course_utils.figures import ann as diagrams
+from course_utils.intervals import mean_interval, paired_interval
 
 use_style()
 
 N_VECTORS = 100_000  # 1_000_000 is the full size, and takes several minutes
 
 # %% [markdown]
-# ## Similar items are near vectors
+# ## Why a recommender searches for neighbours
 #
-# Large recommenders work in two stages. **Retrieval** cuts the catalogue down to a few hundred candidates, cheaply. **Ranking** then orders those few with a model that can afford to be slow.
+# Recall the two stages of a large recommender. **Retrieval** cuts the catalogue down to a few hundred **candidates**, cheaply. **Ranking** then orders those few with a model that can afford to be slow.
 
-# %% alt="Three boxes shrink from left to right: a catalogue of 100 million, 500 candidates after retrieval, 10 shown after ranking."
+# %% alt="Three boxes shrink from top to bottom: a catalogue of 100 million, 500 candidates after retrieval, 10 shown after ranking."
 diagrams.draw_funnel()
 
 # %% [markdown]
-# Ranking never sees what retrieval drops, so the first arrow limits everything after it.
+# This chapter is about the first arrow. Ranking never sees what retrieval drops, so retrieval limits everything after it.
 #
-# Retrieval starts by giving each item an **embedding**: a vector of $d$ numbers, chosen so that similar items get near vectors. "Items like this one" then becomes a question of geometry.
+# Retrieval starts by giving each item an **embedding**: a short list of numbers, or vector, chosen so that similar items get near vectors. Think of each embedding as a point on a map. "Items like this one" then means "points near this point".
 #
-# Let us make some. In MovieLens, a film can be described by who rated it: a row of ones and zeros with an entry for each user. A truncated SVD shortens that row to 64 numbers. Chapter 3 explains how; here it is enough that films with similar audiences end up close.
+# Let us make embeddings for the MovieLens films. We will want to test our recommendations, so first we hold out each user's last ten ratings as the **test set**.
+
+# %%
+ratings = load_movielens().sample(frac=1, random_state=0)  # shuffles ties in time
+ratings = ratings.sort_values("time", kind="stable")
+test = ratings.groupby("user").tail(10)
+train = ratings.drop(test.index)
+
+# %% [markdown]
+# A film can be described by who rated it: a row of ones and zeros, with an entry for each of the 671 users. That is a vector already, but a long one. `TruncatedSVD` shortens it to 64 numbers. Chapter 3 explains how; here it is enough that films with similar audiences end up close together.
 
 # %%
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 
-ratings = load_movielens()
-rated = ratings.pivot(index="item", columns="user", values="rating").notna()
+rated = train.pivot(index="item", columns="user", values="rating").notna()
 rated = rated[rated.sum(axis=1) >= 5]  # fewer ratings say too little about a film
 
 shortened = TruncatedSVD(64, random_state=0).fit_transform(rated.to_numpy(float))
@@ -109,18 +120,21 @@ film_vectors = normalize(shortened).astype(np.float32)
 titles = load_films().loc[rated.index, "title"].to_numpy()
 print(f"{len(film_vectors):,} films, each a vector of {film_vectors.shape[1]} numbers")
 
+# %% active="py"
+assert rated.shape[1] == 671
+
 # %% [markdown]
-# We scaled each vector to length 1. Otherwise a blockbuster would be far from everything, merely because more people rated it.
+# `normalize` scaled each vector to length 1. Otherwise a blockbuster would be far from everything, merely because more people rated it.
 #
 # ## Exact search
 #
-# The vector that we search from is the **query**, $q$. Its **Euclidean distance** to a stored vector $x$ is
+# The vector that we search from is the **query**, $q$. Like each stored vector $x$, it has $d$ numbers, or dimensions. The **Euclidean distance** between the two is the length of the straight line that joins them: subtract, square, add up, and take the root.
 #
 # $$
-# \lVert x - q \rVert = \sqrt{\sum_{j=1}^{d} (x_j - q_j)^2},
+# \lVert x - q \rVert = \sqrt{\sum_{j=1}^{d} (x_j - q_j)^2}
 # $$
 #
-# and its $k$ **nearest neighbours** are the $k$ stored vectors with the smallest distances. Take $q = (1, 1)$ and three vectors:
+# The query's $k$ **nearest neighbours** are the $k$ stored vectors with the smallest distances. Take $q = (1, 1)$ and three vectors:
 #
 # | row | $x$ | $x - q$ | distance |
 # |---|---|---|---|
@@ -130,9 +144,17 @@ print(f"{len(film_vectors):,} films, each a vector of {film_vectors.shape[1]} nu
 #
 # The two nearest neighbours are rows 1 and 2, at distances 2 and 5.
 #
-# Between vectors of length 1, $\lVert x - q \rVert^2 = 2 - 2\cos(x, q)$. So the nearest film is also the one with the highest **cosine similarity**: the smallest angle to the query.
+# Chapter 0 measured similarity in another way. The **dot product** multiplies two vectors entry by entry and adds up the results. For vectors of length 1 it is their **cosine similarity**, and then
+#
+# $$
+# \lVert x - q \rVert^2 = 2 - 2\cos(x, q).
+# $$
+#
+# For example, (1, 0) and (0.6, 0.8) have a cosine of 0.6. Their squared distance is 0.16 + 0.64 = 0.8, and so is 2 − 2 × 0.6. As the cosine rises, the distance falls, so our nearest film is also the most similar film in chapter 0's sense.
+#
+# **Exact search**, also called brute-force search, computes the distance to every stored vector and keeps the smallest. We cannot draw 64 dimensions, so the diagrams in this chapter use two.
 
-# %% alt="Four hundred points in a square, each joined by a line to a query near the middle. The five nearest are highlighted."
+# %% alt="120 points in a square, each joined by a line to a query near the middle. The five nearest are highlighted."
 diagrams.draw_flat()
 
 
@@ -173,14 +195,18 @@ if ready(find_top_k_nn):
     distances, indices = find_top_k_nn(film_vectors.copy(), film_vectors[toy_story], 6)
     display(pd.DataFrame({"film": titles[indices], "distance": distances}).round(3))
 
+# %% active="py"
+assert indices[0] == toy_story
+assert {"Toy Story 2 (1999)", "Independence Day (a.k.a. ID4) (1996)"} < set(titles[indices])
+
 # %% [markdown]
-# The film itself comes first, at distance 0. The others share its audience, though not always its genre: the vectors know who watched what, and nothing about plots.
+# The film itself comes first, at distance 0. Its sequel is near it, but so is *Independence Day*. The neighbours share its audience and not always its genre, because the vectors know who watched what, and nothing about plots.
 #
 # ### The same in Faiss
 #
-# [Faiss](https://github.com/facebookresearch/faiss) is the library that practitioners use for this. An **index** is its word for a structure that stores vectors and answers queries. The **Flat** index stores them as they are, and scans them all. The `L2` in its name is another word for Euclidean distance.
+# [Faiss](https://github.com/facebookresearch/faiss) is the library that practitioners use for this. An **index** is a structure that stores vectors and answers queries, as a book's index tells you where to look. The simplest is the Flat index, which stores the vectors as they are and does an exact search. The `L2` in its name is another word for Euclidean distance.
 #
-# Faiss wants `float32` arrays, and a *batch* of queries with one query a row.
+# Faiss wants `float32` arrays, and a *batch* of queries with one query a row. It returns two arrays, each with a row for each query: the distances, and the row numbers of the neighbours.
 
 # %%
 film_index = faiss.IndexFlatL2(64)
@@ -195,14 +221,64 @@ pd.DataFrame(
     }
 ).round(3)
 
+# %% active="py"
+assert np.allclose(reported[0], distances**2, atol=1e-5)
+
 # %% [markdown]
-# **Pitfall: Faiss reports squared distances.** The films are the same, but it is the last column that matches yours. Skipping the root saves work and changes no order.
+# **Pitfall: Faiss reports squared distances.** The films are the same, but it is the last column that matches yours. Skipping the root saves work and changes no order. It does change the numbers, so take the root before you compare them with distances from anywhere else.
 #
-# It does change every number. Plot these beside true distances on one axis, and the same neighbours would seem much nearer in Faiss. Take the root before you compare.
+# ### A user is a query too
+#
+# To retrieve candidates for a *user*, we need a vector for the user. A simple one is the mean of the embeddings of their last five films. Chapter 2 looks at other ways.
+
+# %%
+recent = train[train["item"].isin(rated.index)].groupby("user").tail(5)
+embeddings = pd.DataFrame(film_vectors, index=rated.index).loc[recent["item"]]
+means = embeddings.groupby(recent["user"].to_numpy()).mean()
+user_vectors = normalize(means).astype(np.float32)
+
+# %% [markdown]
+# Are the films near that vector any good? We take each user's 100 nearest unseen films as their candidates, and count the **hits**: how many of their ten held-out films are among them. The **baseline** is **popularity**, which offers the 100 most rated films that the user has not seen.
+
+# %%
+held_out = test.groupby("user")["item"].agg(set)
+most_rated = rated.sum(axis=1).to_numpy().argsort(kind="stable")[::-1]
+
+
+def count_hits(retrieve):
+    """Each user's hits, where retrieve(query, k) gives k rows of film_vectors."""
+    hits = {}
+    for user, query in zip(rated.columns, user_vectors, strict=True):
+        seen = rated[user].to_numpy()
+        rows = retrieve(query, 100 + int(seen.sum()))  # enough to leave 100 unseen
+        rows = rows[rows >= 0]  # Faiss pads with -1 if it finds fewer than k
+        candidates = rated.index[rows[~seen[rows]][:100]]
+        hits[user] = len(held_out[user].intersection(candidates))
+    return pd.Series(hits)
+
+
+def hits_of(index):
+    return count_hits(lambda query, k: index.search(query[None], k)[1][0])
+
+
+# %%
+popular_hits = count_hits(lambda query, k: most_rated[:k])
+exact_hits = hits_of(film_index)
+
+print(f"Popularity: {popular_hits.mean():.2f} hits of 10")
+print(f"Nearest neighbours: {exact_hits.mean():.2f} hits of 10")
+print(f"Gain: {paired_interval(exact_hits, popular_hits):.2f}")
+
+# %% active="py"
+assert paired_interval(exact_hits, popular_hits).low > 1
+assert exact_hits.mean() > 1.5 * popular_hits.mean()
+
+# %% [markdown]
+# The brackets hold a 95% **confidence interval**: the range of true gains that fit what we saw in these users. All of it lies above 1. So neighbour search hands the ranking stage at least one more of a user's ten films than popularity does, on average. That is why recommenders search for neighbours, and the rest of the chapter makes the search cheap.
 #
 # ### What a scan costs
 #
-# A few thousand films are too few to be slow, so we simulate a larger catalogue. The queries are drawn separately. A query that is *in* the index finds itself at no effort, and flatters any method.
+# A few thousand films are too few to be slow, so we simulate a larger catalogue of random vectors. The queries are drawn separately. A query that is *in* the index finds itself at no effort, and flatters any method.
 
 # %%
 D, K, BATCH = 64, 5, 25
@@ -212,7 +288,7 @@ vectors = rng.random((N_VECTORS, D), dtype=np.float32)
 queries = rng.random((8 * BATCH, D), dtype=np.float32)
 
 # %% [markdown]
-# We will build five indexes of these vectors, so one helper does it and notes the time. Some indexes must first **train**: learn the shape of the data from a sample. For Flat, that step does nothing.
+# We will build several indexes, so one helper does it and notes the time. Some indexes must first *train*, which means learning the shape of the data from a sample. For Flat, that step does nothing.
 
 # %%
 build_seconds = {}
@@ -237,23 +313,26 @@ print(f"One query among {N_VECTORS:,} vectors: {1000 * seconds:.1f} ms")
 print(f"Among 100 million, at that rate: {seconds * 100e6 / N_VECTORS:.1f} s")
 print(f"Memory for 100 million: {100e6 * D * 4 / 1e9:.1f} GB")
 
+# %% active="py"
+assert seconds * 100e6 / N_VECTORS > 0.1
+
 
 # %% [markdown]
-# A scan grows in step with the catalogue. At 100 million items it misses a budget of milliseconds by orders of magnitude, and that is for one user. Memory is a second, separate problem.
+# The time of a scan grows in step with the catalogue. At 100 million items it is far beyond a budget of a few milliseconds, and that is for one user. Memory is a second, separate problem.
 #
-# An **approximate nearest-neighbour** (ANN) index saves time, memory or both. In return it sometimes misses a neighbour.
+# An **approximate nearest-neighbour search** (ANN) saves time, memory or both. In return it sometimes misses a neighbour.
 #
 # ## How often does it miss?
 #
-# The usual measure is **recall at $k$**: the share of the $k$ true neighbours that the index returned, averaged over the queries $Q$.
+# In chapter 0, **recall** was the share of a user's relevant items that a list found. An index is judged in the same way, with the $k$ true neighbours as the items to find. For one query,
 #
 # $$
-# \text{recall@}k = \frac{1}{|Q|} \sum_{q \in Q} \frac{|\,\text{true}(q) \cap \text{found}(q)\,|}{k}
+# \text{recall@}k = \frac{\text{true neighbours found}}{k},
 # $$
 #
-# If the true neighbours are rows 4, 8, 15, 16 and 23, and the index returns 8, 4, 42, 23 and 7, it found three of five: a recall of 0.6. Order plays no part, because ranking will reorder the candidates anyway.
+# and we report the mean over many queries. If the true neighbours are rows 4, 8, 15, 16 and 23, and the index returns 8, 4, 42, 23 and 7, it found three of five: a recall of 0.6. Order plays no part, because ranking will reorder the candidates anyway.
 #
-# This recall compares an index with exact search. Later chapters use the same word to compare recommendations with what a user really chose.
+# In this chapter, recall always compares an index with exact search. When we compare candidates with what a user really chose, we count hits.
 #
 # ### Exercise 2: recall
 
@@ -292,16 +371,24 @@ if ready(recall_at_k):
     print(f"Recall from scanning an arbitrary tenth: {recall_at_k(exact, found):.2f}")
 
 # %% [markdown]
-# About a tenth of the neighbours, for a tenth of the work. An index is worth having only if it chooses its tenth better than that.
+#
+
+# %% active="py"
+assert abs(recall_at_k(exact, found) - 0.1) < 0.03
+
+# %% [markdown]
+# That finds about a tenth of the neighbours, for a tenth of the work. An index is worth having only if it chooses its tenth better than that.
 #
 # ## Look at fewer vectors: the inverted file
 #
 # To find a book on sailing, you do not read every spine in the library. You go to the right shelf.
 #
-# An **inverted file** (IVF) puts vectors on shelves. Training finds $L$ centres, the **centroids**, by **k-means**: a clustering method that moves each centre to the mean of the vectors nearest to it, again and again. Each vector then joins the **list** of its nearest centroid. A search has two steps:
+# An **inverted file** (IVF) puts vectors on shelves. Training finds $L$ centres, called **centroids**, that are spread over the data. It uses **k-means**, which repeats two steps: give each vector to its nearest centroid, then move each centroid to the mean of its vectors. The vectors of one centroid are its *inverted list*, or list for short.
 #
-# 1. Measure the distance from the query to the $L$ centroids.
-# 2. Open the `nprobe` nearest lists, and scan only those.
+# A search then has two steps:
+#
+# 1. Compute the distance from the query to the $L$ centroids.
+# 2. Open the lists of the nearest few centroids, and scan only those. How many to open is called `nprobe`.
 #
 # With $n$ vectors in lists of equal length, the number of distances falls from $n$ to
 #
@@ -309,14 +396,16 @@ if ready(recall_at_k):
 # L + \text{nprobe} \cdot \frac{n}{L}.
 # $$
 #
-# For 100,000 vectors, 100 lists and one probe, that is 1,100.
+# For 100,000 vectors in 100 lists, and an `nprobe` of 1, that is 100 + 1,000 distances in place of 100,000.
 
-# %% alt="Two maps of points divided into sixteen cells. With one cell opened, some of the query's five nearest neighbours lie across a border and are missed. With three cells opened, all are found."
+# %% alt="Two maps of 120 points divided into nine cells. With one cell opened, three of the query's five nearest neighbours are found, and two lie in closed cells and are missed. With three cells opened, all five are found."
 diagrams.draw_inverted_files()
 
 
 # %% [markdown]
-# The shaded cells are the opened lists. The query lies near a border, so with one list it misses the neighbours just across it. Opening more lists recovers them, for more work.
+# Each region holds the points that are nearest to one centroid, and is called a **Voronoi cell**. The shaded cells are the opened lists.
+#
+# The query lies near a border. With one list open, the search finds three of its five neighbours, and misses the two that are marked with an X, because they lie in closed cells. Opening three lists recovers them, for more work.
 #
 # ### Exercise 3: search an inverted file
 #
@@ -348,65 +437,97 @@ def search_ivf(vectors, centroids, assignments, query, k=5, nprobe=1):
 check(search_ivf)
 
 # %% [markdown]
-# Now Faiss's version, with 100 lists. It keeps its centroids in a small Flat index of their own, the attribute `quantizer`, from which we copy them.
+# Now Faiss's version, with the films in 100 lists. Faiss keeps the centroids in a small Flat index of their own. Papers call that the **coarse quantiser**, and it is the attribute `quantizer`.
 
 # %%
 N_LISTS = 100
 
-ivf = build("IVF", faiss.IndexIVFFlat(faiss.IndexFlatL2(D), D, N_LISTS), vectors)
-centroids = ivf.quantizer.reconstruct_n(0, N_LISTS)
-assignments = ivf.quantizer.assign(vectors, 1).ravel()
+film_ivf = faiss.IndexIVFFlat(faiss.IndexFlatL2(D), D, N_LISTS)
+film_ivf.cp.min_points_per_centroid = 1  # or k-means warns that we have few films
+film_ivf = build("film IVF", film_ivf, film_vectors)
+film_ivf.nprobe = 10
+
+centroids = film_ivf.quantizer.reconstruct_n(0, N_LISTS)
+assignments = film_ivf.quantizer.assign(film_vectors, 1).ravel()
 
 # %%
-ivf.nprobe = 10
-
 if ready(search_ivf):
-    _, yours = search_ivf(vectors, centroids, assignments, queries[1], K, 10)
+    _, yours = search_ivf(film_vectors, centroids, assignments, user_vectors[0], K, 10)
     print("Yours:", yours)
-    print("Faiss:", ivf.search(queries[1:2], K)[1][0])
-    print("Exact:", exact[1])
+    print("Faiss:", film_ivf.search(user_vectors[:1], K)[1][0])
+
+# %% active="py"
+assert yours.tolist() == film_ivf.search(user_vectors[:1], K)[1][0].tolist()
 
 # %% [markdown]
-# Given the same centroids, your search returns the same rows as Faiss. Both differ from the exact answer where a neighbour lies in a closed list.
+# Given the same centroids, your search returns the same rows as Faiss.
 #
 # ### Play with `nprobe`
 #
-# `measure_index` runs our 200 queries through an index in batches of 25, once for each setting. It reports the recall with a 95% confidence interval, and the **latency**: the time that a batch takes.
-#
-# Before you move the slider, guess: how many of the 100 lists does it take to find nine neighbours in ten?
+# `nprobe` is a **hyperparameter**: a number that we choose, and that training does not learn. To choose it well, we measure. The course's `measure_index` runs queries through an index, once for each value that we give it. It reports the recall, and the **latency**, which is the time that a batch of queries takes.
 
 # %%
 PROBES = [1, 2, 5, 10, 20, 30, 50, 70, 100]
-ivf_curve = measure_index(ivf, vectors, queries, K, BATCH, nprobe=PROBES)
-ivf_curve = ivf_curve.set_index("nprobe")
+
+film_curve = measure_index(film_ivf, film_vectors, user_vectors, K, nprobe=PROBES)
+film_curve = film_curve.set_index("nprobe")
+film_curve.loc[[1, 10, 100], ["recall"]].round(2)
+
+# %%
+opened = film_ivf.quantizer.assign(user_vectors, 10)
+scanned = np.bincount(assignments)[opened].sum(axis=1).mean()
+print(f"Ten lists hold {scanned / len(film_vectors):.0%} of the films, on average.")
+
+# %% active="py"
+assert film_curve.loc[10, "recall_low"] > 0.9 and scanned / len(film_vectors) < 1 / 6
+assert film_curve.loc[100, "recall"] > 0.999
+
+# %% [markdown]
+# This is the inverted file at its best. With ten lists open, it scans less than a sixth of the films and finds more than nine neighbours in ten. With all 100 open, the search is exact again.
+#
+# It does not always go so well. We build the same index of the 100,000 random vectors. Before you move the slider, guess: how many of their 100 lists does it take to find nine neighbours in ten?
+
+# %%
+ivf = build("IVF", faiss.IndexIVFFlat(faiss.IndexFlatL2(D), D, N_LISTS), vectors)
+ivf.nprobe = 10
+random_curve = measure_index(ivf, vectors, queries, K, nprobe=PROBES).set_index("nprobe")
 
 
 def draw_recall(nprobe):
-    _, ax = plt.subplots(figsize=(7, 3.4))
-    ax.plot(ivf_curve["recall"], color=BLUE, label="inverted file")
-    ax.fill_between(PROBES, ivf_curve.recall_low, ivf_curve.recall_high, alpha=0.2)
-    ax.plot([0, 100], [0, 1], "--", color=GREY, label="scanning an arbitrary share")
-    recall, latency = ivf_curve.loc[nprobe, ["recall", "latency_ms"]]
-    ax.scatter(nprobe, recall, s=90, color=ORANGE, edgecolor="black", zorder=3)
-    ax.set(xlabel="nprobe: lists opened, of 100", ylabel="recall at 5")
-    ax.set_title(f"Recall {recall:.2f}, in {latency:.1f} ms a batch")
+    _, ax = plt.subplots()
+    for name, curve, colour in [
+        ("films", film_curve, BLUE),
+        ("random vectors", random_curve, ORANGE),
+    ]:
+        recall = curve.loc[nprobe, "recall"]
+        ax.plot(curve["recall"], color=colour, label=f"{name}: {recall:.2f}")
+        ax.fill_between(PROBES, curve.recall_low, curve.recall_high, fc=colour, alpha=0.2)
+        ax.scatter(nprobe, recall, s=70, color=colour, edgecolor="black", zorder=3)
+    ax.plot([0, 100], [0, 1], "--", color=GREY, label="opening arbitrary lists")
+    ax.set(xlabel="nprobe: lists opened, of 100", ylabel="recall@5")
     ax.legend(loc="lower right")
 
 
-alt = "Recall rises steeply with nprobe and then flattens, above the diagonal."
+alt = "Recall rises with nprobe: at once for films, and slowly for random vectors."
 slider(draw_recall, PROBES, label="nprobe", start=3, alt=alt)
+
+# %% active="py"
+assert (random_curve["recall_low"][:-1] > random_curve.index[:-1] / N_LISTS).all()
+assert (film_curve["recall_low"] > random_curve["recall_high"]).loc[:50].all()
 
 
 # %% [markdown]
-# The curve is well above the baseline, and it flattens: the first lists bring many neighbours, the last ones hardly any. With every list open, the search is exact again.
+# Both curves lie above the dashed baseline, and both flatten: the first lists bring many neighbours, and the last ones hardly any. The bands are 95% intervals.
+#
+# But the random vectors need far more lists. Films gather in clusters, by audience, so a query's neighbours tend to share a few cells. Random vectors have no clusters for k-means to find, and a query's neighbours are scattered over many cells. We keep them as a hard test for the indexes to come.
 #
 # ### Exercise 4: choose `nprobe`
 #
-# In practice someone gives you a recall to reach, and you want the cheapest setting that reaches it. Opening one more list can never lose a true neighbour, and you can make use of that.
+# In practice someone gives you a recall to reach, and you want the smallest `nprobe` that reaches it. Opening one more list can never lose a true neighbour. So if 50 lists are enough, there is no need to try 51 or more. What do you learn if 50 are not enough?
 
 # %% exercise="choose_nprobe"
 def choose_nprobe(recall_of, n_lists, target):
-    """Find the cheapest setting that is good enough.
+    """Find the smallest nprobe that is good enough.
 
     recall_of: function from an nprobe, a whole number from 1 to n_lists, to
                the recall that it gives. Recall never falls as nprobe grows.
@@ -435,53 +556,67 @@ if ready(choose_nprobe):
     print(f"A recall of 0.9 takes {cheapest} of {N_LISTS} lists.")
 
 # %% active="py"
-assert recall_of(35) < 0.9 < recall_of(65)
-assert (ivf_curve["recall_low"][:-1] > ivf_curve.index[:-1] / N_LISTS).all()
-assert set(ivf.search(queries[1:2], K)[1][0]) != set(exact[1])
+assert recall_of(40) < 0.9 < recall_of(60)
 
 # %% [markdown]
-# About half of the lists: hardly a saving. Uniform random vectors have no clusters for k-means to find, which makes them a very hard case. Real embeddings are kinder, as we shall see.
+# The random vectors need about half of their lists, so the index saves only half of the work. An `nprobe` that suits one set of vectors can be far too small for another.
 #
 # ## Store less of each vector: product quantisation
 #
-# The inverted file saves time but no memory: each vector still takes $64 \times 4 = 256$ bytes.
+# The inverted file saves time but no memory. Each vector is still 64 numbers of 4 bytes, which is 256 bytes.
 #
-# To **quantise** a vector is to replace it by the nearest entry in a fixed table, and to store only that entry's number. The table is a **codebook**, its entries are **codewords**, and the number is a **code**.
+# A paint shop does not record the exact colour of your wall. It finds the nearest colour on its chart, and writes down that colour's number. **Vector quantisation** does the same: it replaces a vector by the nearest entry in a fixed table, and stores only that entry's number. The table is a **codebook**, its entries are *codewords*, and the number is a *code*.
 #
-# One codebook fine enough for 64 dimensions would be astronomically large. **Product quantisation** (PQ) cuts each vector into $m$ pieces, and learns a small codebook for each piece with k-means. Codewords combine freely, so $m$ codebooks of $c$ codewords can express $c^m$ different vectors.
+# One codebook fine enough for 64 dimensions would be astronomically large. So **product quantisation** (PQ) cuts each vector into $m$ pieces, called **subvectors**, and learns a small codebook for each piece with k-means. Any codeword of one piece can go with any codeword of the next. So $m$ codebooks of $c$ codewords can express $c^m$ different vectors.
 
 # %% alt="Points in a square are each pulled to the nearest crossing of four vertical and four horizontal lines, making sixteen stored positions."
 diagrams.draw_product_quantiser()
 
-
 # %% [markdown]
-# Here each piece is a single number. Every vector moves to the nearest crossing, and its grey line is the error that we accept.
+# Here each subvector is a single number, and each codebook has four codewords, drawn as lines. Every vector is stored as the nearest of the 16 crossings. Its short grey line is the **quantisation error**: the detail that we agree to lose.
 #
-# We will use $m = 8$ pieces and $c = 256$ codewords, so that a code is 8 bits. A vector shrinks from 256 bytes to 8, and can still take $256^8 \approx 10^{19}$ values.
+# We will use $m = 8$ subvectors and $c = 256$ codewords, so that a code fits in 8 bits, or one byte. A vector shrinks from 256 bytes to 8, and can still take $256^8 \approx 10^{19}$ values.
 #
 # For a small example, take $m = 2$ and $c = 3$:
 #
-# | | codeword 0 | codeword 1 | codeword 2 |
-# |---|---|---|---|
-# | codebook 0 | (0, 0) | (3, 4) | (9, 0) |
-# | codebook 1 | (0, 12) | (0, 0) | (8, 6) |
+# | code | codebook 0 | codebook 1 |
+# |---|---|---|
+# | 0 | (0, 0) | (0, 12) |
+# | 1 | (3, 4) | (0, 0) |
+# | 2 | (9, 0) | (8, 6) |
 #
-# The vector (8, 1, 1, 0) has the pieces (8, 1) and (1, 0). The nearest codewords are (9, 0) and (0, 0), so we store the codes **(2, 1)**. They stand for the rebuilt vector (9, 0, 0, 0).
+# To encode the vector (8, 1, 1, 0), cut it into (8, 1) and (1, 0).
 #
+# 1. In codebook 0, the nearest codeword to (8, 1) is (9, 0), which has the code 2.
+# 2. In codebook 1, the nearest codeword to (1, 0) is (0, 0), which has the code 1.
+#
+# So we store the codes (2, 1). They stand for the rebuilt vector (9, 0, 0, 0), which is near the original but not equal to it.
+#
+# In NumPy, `reshape` cuts a vector into its subvectors. Here is the first of those two steps:
+
+# %%
+example_codebooks = np.array([[[0, 0], [3, 4], [9, 0]], [[0, 12], [0, 0], [8, 6]]])
+subvectors = np.array([8, 1, 1, 0]).reshape(2, 2)
+
+squared = np.square(example_codebooks[0] - subvectors[0]).sum(axis=1)
+print(f"Squared distances {squared}, so the code is {squared.argmin()}")
+
+
+# %% [markdown]
 # ### Exercise 5: encode
 
 # %% exercise="pq_encode"
 def pq_encode(vectors, codebooks):
-    """Compress each vector to one code a piece.
+    """Compress each vector to one code for each of its m subvectors.
 
-    vectors:   float array of shape (n, m * s). Piece 0 of a vector is its first
-               s numbers, piece 1 the next s, and so on.
+    vectors:   float array of shape (n, m * s). Subvector 0 of a vector is its
+               first s numbers, subvector 1 the next s, and so on.
     codebooks: float array of shape (m, c, s); codebooks[j] holds the c
-               codewords for piece j
+               codewords for subvector j
 
     Return an integer array of shape (n, m). Entry [i, j] is the number of the
-    codeword in codebooks[j] that is nearest, in Euclidean distance, to piece j
-    of vector i. Ties may go either way.
+    codeword in codebooks[j] that is nearest, in Euclidean distance, to
+    subvector j of vector i. Ties may go either way.
 
     Off limits: Faiss.
     """
@@ -492,30 +627,50 @@ def pq_encode(vectors, codebooks):
 # %%
 check(pq_encode)
 
+# %% [markdown]
+# ### Asymmetric distance computation
+#
+# How far is a query from a vector that we have stored as codes? We could rebuild the vector and compute the distance, but that is as slow as exact search. There is a quicker way to the same number.
+#
+# A squared distance is a sum over dimensions, so it is also a sum over subvectors. And each stored subvector is one of only $c$ codewords. So when a query arrives, we compute the squared distance from each of its subvectors to each codeword, once, and keep them in a *look-up table*.
+#
+# Take the query (0, 0, 0, 12), whose subvectors are (0, 0) and (0, 12). With the codebooks above, its table is:
+#
+# | code | from (0, 0) | from (0, 12) |
+# |---|---|---|
+# | 0 | 0 | 0 |
+# | 1 | 25 | **144** |
+# | 2 | **81** | 100 |
+#
+# Our stored vector has the codes (2, 1), which pick the two bold entries. Its estimated distance is $\sqrt{81 + 144} = 15$. The true distance to (8, 1, 1, 0) is 14.5.
+#
+# In symbols, write $q^{(j)}$ for subvector $j$ of the query, $C_j[w]$ for codeword $w$ of codebook $j$, and $w_j$ for the codes of a stored vector $x$. The table $T$ and the estimate are
+#
+# $$
+# \begin{aligned}
+# T_j[w] &= \big\lVert C_j[w] - q^{(j)} \big\rVert^2, \\
+# \lVert x - q \rVert^2 &\approx \sum_{j=0}^{m-1} T_j[w_j].
+# \end{aligned}
+# $$
+#
+# One table serves every stored vector, and each of them now costs $m$ look-ups in place of $d$ multiplications.
+#
+# This is **asymmetric distance computation** (ADC). It is asymmetric because the stored vectors are quantised and the query is not. *Symmetric* distance computation (SDC) quantises the query too, which adds a second quantisation error.
+
+# %% active="py"
+example_query = np.array([0, 0, 0, 12])
+look_up = np.square(example_codebooks - example_query.reshape(2, 1, 2)).sum(axis=2)
+assert look_up.tolist() == [[0, 25, 81], [0, 144, 100]]
+assert pq_encode(subvectors.reshape(1, 4), example_codebooks).tolist() == [[2, 1]]
+assert round(np.linalg.norm(subvectors.ravel() - example_query), 1) == 14.5
+
 
 # %% [markdown]
-# ### Distances without decompressing
-#
-# A squared distance is a sum over dimensions, so it is also a sum over pieces. Write $q^{(j)}$ for piece $j$ of the query, $C_j[w]$ for codeword $w$ of codebook $j$, and $w_j$ for the codes of a stored vector $x$. Then
-#
-# $$
-# \lVert x - q \rVert^2 \approx \sum_{j=0}^{m-1} \big\lVert\, C_j[w_j] - q^{(j)} \big\rVert^2 .
-# $$
-#
-# Each term can take only $c$ values, however many vectors we store. So we compute them once for each query, as a **look-up table**. For $q = (0, 0, 0, 12)$ and the codebooks above:
-#
-# | squared distance to | codeword 0 | codeword 1 | codeword 2 |
-# |---|---|---|---|
-# | piece 0, (0, 0) | 0 | 25 | **81** |
-# | piece 1, (0, 12) | 0 | **144** | 100 |
-#
-# The codes (2, 1) pick the bold entries, which gives $\sqrt{81 + 144} = 15$. The true distance to (8, 1, 1, 0) is 14.5. Each stored vector now costs $m$ look-ups in place of $d$ multiplications.
-#
 # ### Exercise 6: distances by table look-up
 
 # %% exercise="pq_distances"
 def pq_distances(query, codes, codebooks):
-    """Estimate the distance from `query` to every compressed vector.
+    """Estimate the distance from `query` to every compressed vector, by ADC.
 
     query:     float array of shape (m * s,); it is not compressed
     codes:     integer array of shape (n, m), as from pq_encode
@@ -555,14 +710,19 @@ if ready(pq_encode, pq_distances):
     plt.show()
 
 # %% active="py"
-assert np.mean(estimated < true) > 0.8
+assert np.mean(estimated < true) > 0.8 and np.corrcoef(estimated, true)[0, 1] > 0.6
+assert np.argsort(estimated)[:5].tolist() != np.argsort(true)[:5].tolist()
 
 # %% [markdown]
-# The estimates tell near from far, but the cloud is thick: among the nearest few, the order is scrambled. It also lies *below* the diagonal. Codewords are averages, and an average sits nearer the middle of the data than the vectors that it replaces.
+# Each dot is one stored vector. The cloud rises from left to right, so the estimates tell near from far. But it is thick, and among the nearest few vectors the order is scrambled.
+#
+# The cloud also lies mostly *below* the diagonal: the estimates are too small. Codewords are averages, and an average sits nearer the middle of the data than the vectors that it replaces.
 #
 # ### Both ideas at once: IVFPQ
 #
-# **IVFPQ** is an inverted file whose lists hold codes. It encodes each vector's **residual**, the difference from its list's centroid, because the list already tells us roughly where the vector is.
+# **IVFPQ**, which papers call IVFADC, is an inverted file whose lists hold PQ codes. It scans few vectors, and stores little of each.
+#
+# What it encodes is each vector's **residual**: the vector minus its list's centroid. If (8, 1) is in the list of the centroid (7, 3), its residual is (1, −2). The list already tells us roughly where the vector is, so the codes need only describe that last small step.
 
 # %%
 N_CODES, N_BITS = 8, 8
@@ -577,8 +737,6 @@ ivfpq.nprobe = 10
 # Nearer neighbours are better neighbours, so the mean distance to what was found seems a fair score. Let us take it from the index's own report, remembering the root this time. Beside it we put the true distances to the same rows.
 
 # %%
-from course_utils.intervals import mean_interval
-
 reported, found = ivfpq.search(queries, K)
 measured = measure_index(ivfpq, vectors, queries, K).iloc[0]
 
@@ -595,19 +753,19 @@ assert measured["recall"] < 0.3
 # %% [markdown]
 # The brackets are 95% intervals over the queries. By its own account, IVFPQ finds *nearer* neighbours than exact search does, which is impossible. In truth they are farther, and it misses most of the real ones.
 #
-# It reports estimates. They run low, as the scatter showed, and choosing the five smallest favours those that run lowest. **Judge an index by the rows that it returns, never by the distances that it claims.**
+# It reports ADC's estimates. They run low, as the scatter showed, and choosing the five smallest favours those that run lowest. **Judge an index by the rows that it returns, never by the distances that it claims.**
 #
 # ### A second look: IVFPQR
 #
-# Rough estimates can still draw up a shortlist. **Re-ranking** then orders that shortlist with better ones.
+# Rough estimates can still draw up a shortlist. To find 5 neighbours, fetch 50 by the rough distance, and sort those 50 by a better one. This is called **re-ranking**.
 #
-# **IVFPQR** stores a second PQ code for each vector, which encodes the error that the first code left. The scan reads only the first. The second is read only for the shortlist, so it costs memory but little time.
+# IVFPQR (IVFADC+R in papers) gets its better distance from a second set of codes, which encode the quantisation error that the first set left. The scan reads only the first set. The second is read only for the shortlist, so it costs memory but little work.
 
-# %% alt="Two panels around a query. With one code, many vectors share a stored position and the five returned are partly wrong. With a second code, stored positions lie close to the true ones and more of the five are right."
+# %% alt="Two panels around a query. With the first codes, many vectors share a stored position, and two of the five neighbours are found. With the second codes too, stored positions lie close to the true ones, and all five are found."
 diagrams.draw_reranking()
 
 # %% [markdown]
-# On the left, many vectors share one stored position, and the index cannot tell which of them is nearest. On the right, the grey errors have shrunk, and more of the returned points lie inside the dotted circle.
+# The dotted circle holds the five true neighbours. On the left, many vectors share one stored position, and the index cannot tell which of them is nearest. On the right, the grey quantisation errors have shrunk, and all five of the returned points lie inside the circle.
 
 # %%
 ivfpqr = faiss.IndexIVFPQR(
@@ -620,17 +778,20 @@ ivfpqr.k_factor = 10  # the shortlist holds 10 times k vectors
 # %% [markdown]
 # ## Walk towards the query: HNSW
 #
-# A different idea does without lists. Link each vector to a few near ones. To search, start anywhere, and keep stepping to whichever linked vector is nearest to the query.
+# A different idea does without lists. Link each vector to a few near ones, which makes a *graph*. To search, start anywhere, and step to whichever linked vector is nearest to the query. Repeat until no step brings you nearer. This is called a greedy search, because it always takes the step that looks best at the moment.
 #
 # Short links make a slow journey, so a **hierarchical navigable small world** (HNSW) adds layers. Each layer holds a random sample of the one below, and so has longer links: motorways above main roads above streets.
 
-# %% alt="Three graphs of 6, 45 and 400 points. A walk makes a long step in the first, and shorter steps in the next two, ending beside the query."
+# %% alt="Three graphs of 6, 24 and 120 points. A search takes a few steps in each, and ends beside the query."
 diagrams.draw_hnsw()
 
 # %% [markdown]
-# The walk goes as far as it can in one layer, then carries on from the same vector in the next. It reaches the query's neighbourhood in a handful of steps.
+# The search starts in the top layer, and goes as far as it can there. It then carries on from the same vector in the layer below. A handful of steps brings it to the query's neighbourhood, and it has not looked at most of the 120 vectors.
 #
-# In many dimensions a greedy walk gets stuck, so in the bottom layer HNSW keeps its `efSearch` best vectors so far and explores from all of them. That is its dial between time and recall. The other setting, $M$, is how many links each vector has (twice that in the bottom layer), and they are stored on top of the full vectors.
+# In many dimensions a greedy search gets stuck. So in the bottom layer HNSW keeps several of the best vectors so far, and explores from all of them. It has two main hyperparameters:
+#
+# - `efSearch` is how many vectors it keeps. Like `nprobe`, it buys recall with time.
+# - $M$ is how many links a vector may have in each layer, and twice that in the bottom one. The links are stored as well as the full vectors, so they cost memory.
 
 # %%
 hnsw = build("HNSW", faiss.IndexHNSWFlat(D, 16), vectors)  # M = 16
@@ -685,61 +846,48 @@ def guess(queries, k):
 searches["guess"] = guess
 if ready(compare_searches):
     comparison = compare_searches(searches, vectors, queries[:BATCH], exact[:BATCH])
-    display(comparison.round(2))
+    display(comparison.round(2).rename(columns=lambda name: name.replace("_", " ")))
 
+# %% active="py"
+mean_distances = comparison["mean_distance"]
+assert mean_distances["Flat"] == mean_distances.min()
+assert mean_distances["guess"] < 1.6 * mean_distances["Flat"]
+assert comparison.loc["guess", "recall"] < 0.02
 
 # %% [markdown]
-# Now no method has a smaller mean distance than Flat. Notice also how little the distances differ: even a blind guess is less than 1.5 times as far as the true neighbours. In many dimensions all distances are much alike, which is why recall is the sharper measure.
+# Now no method has a smaller mean distance than Flat. Notice also how little the distances differ. Even a blind guess, which finds next to none of the neighbours, is only about one and a half times as far away as they are.
 #
-# One batch is a noisy sample, of time above all. `measure_index` repeats the measurement over all eight batches, on one core, and adds the memory.
+# In many dimensions, all the distances between random vectors are much alike. This is one face of the **curse of dimensionality**, and it is why recall is the sharper measure.
+#
+# Time is not the only cost. `measure_index` also gives the memory, and our `build` noted how long each index took to make. This time the recall is over all 200 queries.
 
 # %%
-def summarise(indexes, vectors, queries):
-    rows = [measure_index(i, vectors, queries, K, BATCH) for i in indexes.values()]
-    table = pd.concat(rows).set_axis(list(indexes))
-    table.insert(0, "build_s", pd.Series(build_seconds))
-    table["±"] = table["recall"] - table["recall_low"]  # half the 95% interval
-    return table.drop(columns=table.filter(regex="_low|_high").columns)
-
-
-simulated = summarise(indexes, vectors, queries)
+measures = pd.concat([measure_index(i, vectors, queries, K) for i in indexes.values()])
+simulated = measures.set_axis(list(indexes))[["memory_mb", "recall"]]
+simulated.columns = ["memory (MB)", "recall"]
+simulated["build (s)"] = pd.Series(build_seconds)
 simulated.round(2)
 
 # %% active="py"
-assert (
-    simulated.loc[["IVFPQ", "IVFPQR"], "memory_mb"]
-    < simulated.loc["Flat", "memory_mb"] / 8
-).all()
-assert simulated["memory_mb"].idxmax() == "HNSW"
-assert (
-    simulated.loc["IVFPQ", "recall"]
-    < simulated.loc["IVFPQR", "recall"]
-    < simulated.loc["IVF", "recall"]
-)
-guessed = compare_searches({"guess": guess}, vectors, queries, exact)[
-    "mean_distance"
-].item()
-assert guessed < 1.5 * exact_distances.mean()
+memory, recalls = simulated["memory (MB)"], simulated["recall"]
+assert (memory[["IVFPQ", "IVFPQR"]] < 0.105 * memory["Flat"]).all()
+assert memory.idxmax() == "HNSW"
+assert recalls["IVFPQ"] < recalls["IVFPQR"] < recalls["IVF"]
 
 # %% [markdown]
-# Each index pays in a different coin. The two PQ indexes take about a tenth of Flat's memory or less (each vector keeps an 8-byte id beside its codes), and lose recall; re-ranking wins some of it back. HNSW takes the most memory of all. And every one of them has to be built, which Flat hardly does.
+# Each index pays in a different coin. The two PQ indexes take about a tenth of Flat's memory or less (each vector keeps an 8-byte id beside its codes). They lose recall for it, and re-ranking wins some of that back. HNSW takes the most memory of all. And every approximate index has to be trained or linked before its first query, which is what the last column counts.
 #
-# The table shows each index at one arbitrary setting, though, and every index but Flat has a dial. The fair comparison is between whole curves.
+# The table shows each index at one arbitrary `nprobe` or `efSearch`, though. A larger value would give more recall and take more time. So the fair comparison tries several values, and compares whole curves.
 
 # %% alt="Two plots against latency on a log scale. Recall rises and mean distance falls as each index is given more time. IVF and HNSW approach exact search, while the two PQ indexes level off early."
-lists = {"nprobe": [1, 3, 10, 30, 100]}
-dials = {"Flat": {}, "IVF": lists, "IVFPQ": lists, "IVFPQR": lists}
-dials["HNSW"] = {"efSearch": [8, 24, 64, 200, 600]}
+probes = {"nprobe": [1, 3, 10, 30, 100]}
+hyperparameters = {"Flat": {}, "IVF": probes, "IVFPQ": probes, "IVFPQR": probes}
+hyperparameters["HNSW"] = {"efSearch": [8, 24, 64, 200, 600]}
 
-
-def sweep(indexes, vectors, queries):
-    return {
-        name: measure_index(index, vectors, queries, K, BATCH, **dials[name])
-        for name, index in indexes.items()
-    }
-
-
-curves = sweep(indexes, vectors, queries)
+curves = {
+    name: measure_index(index, vectors, queries, K, BATCH, **hyperparameters[name])
+    for name, index in indexes.items()
+}
 diagrams.plot_curves(curves)
 
 # %% active="py"
@@ -747,66 +895,72 @@ assert curves["IVF"]["recall"].max() > 0.99 and curves["HNSW"]["recall"].max() >
 assert curves["IVFPQ"]["recall"].max() < 0.35 and curves["IVFPQR"]["recall"].max() < 0.7
 
 # %% [markdown]
-# Read the right-hand plot by choosing the recall that you need, and taking the leftmost curve at that height. The short black bars are 95% intervals. Times depend on the machine, so yours may order the curves differently.
+# To read the upper plot, choose the recall that you need, and take the leftmost curve at that height. The short black bars are 95% intervals. Times depend on the machine, so yours may order the curves differently. The lower plot tells the same story in distances.
 #
 # IVF and HNSW keep the full vectors, so more time buys recall nearly all the way to 1. The PQ curves level off: with every list open, they still cannot recover what compression threw away.
 #
 # ## Back to real films
 #
-# Do these conclusions hold for real embeddings? We set 200 films aside as queries, and index the rest in the same five ways. `index_factory` builds an index from a short recipe: `IVF100` is 100 lists, `PQ8` is 8 codes, `+8` is 8 more for re-ranking, and `HNSW16` is $M = 16$.
+# The random vectors were a hard test. What happens with real embeddings, and would a user notice? We index the films in the same five ways.
+#
+# `index_factory` builds an index from a short recipe: `IVF100` is 100 lists, `PQ8` is 8 codes, `+8` is 8 more for re-ranking, and `HNSW16` is $M = 16$.
 
 # %%
-shuffled = np.random.default_rng(0).permutation(len(film_vectors))
-film_queries, catalogue = film_vectors[shuffled[:200]], film_vectors[shuffled[200:]]
+film_pq = faiss.index_factory(D, "IVF100,PQ8np")  # np: skip a step that we do not use
+film_pqr = faiss.index_factory(D, "IVF100,PQ8+8")
+film_hnsw = faiss.index_factory(D, "HNSW16")
 
-recipes = {
-    "Flat": "Flat",
-    "IVF": "IVF100,Flat",
-    "IVFPQ": "IVF100,PQ8np",  # np: skip a slow training step that we have no use for
-    "IVFPQR": "IVF100,PQ8+8",
-    "HNSW": "HNSW16",
-}
-film_indexes = {name: faiss.index_factory(D, recipes[name]) for name in recipes}
-
-# %% [markdown]
-# Faiss warns when k-means has fewer than 39 training vectors a centroid. We have fewer, so we lower that limit in the clustering parameters, `cp`, of each part that trains. The search settings stay as before.
-
-# %%
-_, film_ivf, film_pq, film_pqr, film_hnsw = film_indexes.values()
-for part in [film_ivf, film_pq, film_pq.pq, film_pqr, film_pqr.pq, film_pqr.refine_pq]:
-    part.cp.min_points_per_centroid = 1
-film_ivf.nprobe = film_pq.nprobe = film_pqr.nprobe = film_pqr.k_factor = 10
+for part in [film_pq, film_pq.pq, film_pqr, film_pqr.pq, film_pqr.refine_pq]:
+    part.cp.min_points_per_centroid = 1  # as before, for each part that runs k-means
+film_pq.nprobe = film_pqr.nprobe = film_pqr.k_factor = 10
 film_hnsw.hnsw.efSearch = 64
 
-for name, index in film_indexes.items():
-    build(name, index, catalogue)
-real = summarise(film_indexes, catalogue, film_queries)
-real.round(2)
+film_indexes = {"Flat": film_index, "IVF": film_ivf}
+for name, index in [("IVFPQ", film_pq), ("IVFPQR", film_pqr), ("HNSW", film_hnsw)]:
+    film_indexes[name] = build(f"film {name}", index, film_vectors)
 
-# %% alt="The same two plots for film embeddings. Every index reaches a much higher recall than on random vectors, and IVF and HNSW come close to 1."
-film_curves = sweep(film_indexes, catalogue, film_queries)
-diagrams.plot_curves(film_curves)
+# %% [markdown]
+# The hyperparameters are the same as for the random vectors, and the queries are our 671 users. Beside each index's recall we put the measure that we began with: how many of a user's ten held-out films are among their 100 candidates.
+
+# %%
+hits, rows = {}, {}
+for name, index in film_indexes.items():
+    hits[name] = hits_of(index)
+    rows[name] = {
+        "recall": measure_index(index, film_vectors, user_vectors, K)["recall"].item(),
+        "hits": hits[name].mean(),
+        "gain on popularity": f"{paired_interval(hits[name], popular_hits):.2f}",
+    }
+real = pd.DataFrame.from_dict(rows, orient="index")
+real.round(2)
 
 # %% active="py"
 assert (real["recall"][1:] > simulated["recall"][1:] + 0.2).all()
-assert real.loc["IVF", "recall"] > 0.9
-assert film_curves["IVFPQ"]["recall"].max() < 0.9
+assert all(paired_interval(each, popular_hits).low > 0.5 for each in hits.values())
+assert real.loc["IVFPQ", "recall"] < 2 / 3
+assert (real["hits"] > 0.9 * real.loc["Flat", "hits"]).all()
+assert (real.loc[["IVF", "IVFPQ", "IVFPQR"], "hits"] < real.loc["Flat", "hits"]).all()
 
 # %% [markdown]
-# With the same settings, every approximate index has a far higher recall than before. Ten lists of the hundred now hold more than nine neighbours in ten. Films cluster by audience, and clusters are what these indexes feed on. This catalogue is also smaller, which helps HNSW and PQ. So **tune on your own vectors**: a setting carries over from no other data.
+# Every approximate index has a far higher recall than on the random vectors. Films cluster, and the catalogue is smaller, which helps too. So **tune on your own vectors**: a hyperparameter does not carry over from other data.
 #
-# Look at Flat's latency, too. At a few thousand items exact search is already quick, and an approximate index saves nothing that a user would notice.
+# Now read the hits. The shortcut is not free, for the three indexes that open only ten lists all have fewer hits than Flat. But the loss is small. IVFPQ misses more than a third of the five nearest neighbours, and yet it keeps more than nine tenths of Flat's hits. Every index still beats popularity, with an interval that is well clear of 0.
 #
-# Finally, what does a miss look like? Here are the films like *Toy Story* once more, exactly and from 8 bytes a film.
+# How can an index miss so much and lose so little? Here are the films like *Toy Story* once more, exactly and from 8 bytes a film.
 
 # %%
-stored = titles[shuffled[200:]]
-_, exactly = film_indexes["Flat"].search(film_vectors[[toy_story]], 6)
-_, roughly = film_indexes["IVFPQ"].search(film_vectors[[toy_story]], 6)
-pd.DataFrame({"Flat": stored[exactly[0]], "IVFPQ": stored[roughly[0]]})
+_, exactly = film_index.search(film_vectors[[toy_story]], 6)
+_, roughly = film_pq.search(film_vectors[[toy_story]], 6)
+pd.DataFrame({"Flat": titles[exactly[0]], "IVFPQ": titles[roughly[0]]})
+
+# %% active="py"
+_, nearest_films = film_index.search(film_vectors[[toy_story]], len(titles) // 50)
+assert set(roughly[0]) <= set(nearest_films[0])
 
 # %% [markdown]
-# Where the lists differ, the substitute is still a film with a similar audience. A missed neighbour is usually replaced by a nearly-as-near one, which is why recommenders can live with a recall below 1.
+# Everything that IVFPQ returns is among the nearest 2% of the films. A missed neighbour is replaced by another near film, not by a random one. That is why recommenders can live with a recall below 1.
+#
+# None of this means that our films *need* an approximate index. At a few thousand items exact search is quick already, and an index saves nothing that a user would notice.
 #
 # ## Which index, then?
 #
@@ -819,15 +973,16 @@ pd.DataFrame({"Flat": stored[exactly[0]], "IVFPQ": stored[roughly[0]]})
 #
 # Two other libraries are often met, and both are variations on what you now know.
 #
-# - **Annoy**, from Spotify, divides the space with trees of random cuts in place of k-means, and searches several trees to catch neighbours across a border. Its index is a read-only file that many processes can share.
-# - **ScaNN**, from Google, has the three steps of IVFPQR: partition, score from codes, re-rank. It trains its codebooks to keep large dot products accurate, which is the score that many recommenders use.
+# - Annoy, from Spotify, divides the space with trees of random cuts in place of k-means, and searches several trees to catch neighbours across a border. Its index is a read-only file that many processes can share.
+# - ScaNN, from Google, has the three steps of IVFPQR: partition, score from codes, re-rank. It is built for **maximum inner product search** (MIPS), which looks for the largest dot products and not the smallest distances. The two differ when the vectors have different lengths, as they do in many recommenders.
 #
 # ## Take-aways
 #
+# - Retrieval is a neighbour search: items are embeddings, and the user is a query.
 # - Exact search costs time and memory in step with the catalogue. Use it for as long as you can afford to.
 # - An inverted file looks at fewer vectors, product quantisation stores less of each, and HNSW walks a graph.
-# - Every approximate index has a dial. Compare curves of recall against time, on your own vectors, with queries that are not in the index.
-# - Faiss's distances are squared, and a PQ index's are estimates too. Score the rows that come back.
+# - Every approximate index has a hyperparameter that buys recall with time. Compare whole curves, on your own vectors, with queries that are not in the index.
+# - Faiss's distances are squared, and a PQ index's are ADC estimates too. Score the rows that come back.
 #
 # ## Quiz
 
@@ -937,7 +1092,7 @@ pd.DataFrame({"Flat": stored[exactly[0]], "IVFPQ": stored[roughly[0]]})
 # ## Further reading
 #
 # - Sivic and Zisserman, *Video Google: A Text Retrieval Approach to Object Matching in Videos* (ICCV 2003), brought the inverted file from text search to vectors.
-# - Jégou, Douze and Schmid, *Product Quantization for Nearest Neighbor Search* (IEEE TPAMI, 2011), introduces PQ, its look-up tables and IVFPQ.
+# - Jégou, Douze and Schmid, *Product Quantization for Nearest Neighbor Search* (IEEE TPAMI, 2011), introduces PQ, ADC and IVFADC.
 # - Jégou, Tavenard, Douze and Amsaleg, *Searching in One Billion Vectors: Re-rank with Source Coding* (ICASSP 2011), adds the second code.
 # - Malkov and Yashunin, [*Efficient and Robust Approximate Nearest Neighbor Search Using Hierarchical Navigable Small World Graphs*](https://arxiv.org/abs/1603.09320), describes HNSW.
 # - Guo and others, [*Accelerating Large-Scale Inference with Anisotropic Vector Quantization*](https://arxiv.org/abs/1908.10396) (ICML 2020), describes ScaNN.

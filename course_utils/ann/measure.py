@@ -26,7 +26,7 @@ def measure_index(
     threads: int = 1,
     **settings: int | Sequence[int],
 ) -> pd.DataFrame:
-    """Measure a Euclidean Faiss index at each combination of its search settings.
+    """Measure a Euclidean Faiss index at each combination of its search hyperparameters.
 
     Args:
         index: a Faiss index that holds exactly `vectors`, in order. It is left unchanged.
@@ -39,7 +39,7 @@ def measure_index(
             `efSearch=64`.
 
     Returns:
-        A row for each combination: the settings; `memory_mb`, the saved size of the index;
+        A row for each combination: its values; `memory_mb`, the saved size of the index;
         `latency_ms`, the median time of a batch, with its quartiles `latency_low` and
         `latency_high`; `mean_distance`, the true distance to what was found; and `recall`, with
         the ends of its 95% interval, `recall_low` and `recall_high`. A row that ties with the

@@ -190,7 +190,7 @@ def pq_encode(rng: np.random.Generator) -> Iterator[Case]:
     yield from drawn(rng, PIECES | {"n": Size(40)}, arguments)
     codebooks = rng.normal(size=(4, 4, 4))
     vectors = codebooks[np.arange(4), rng.integers(4, size=(4, 4))].reshape(4, 16)
-    about = "equal sizes, and pieces that are codewords"
+    about = "equal sizes, and subvectors that are codewords"
     yield Case(about, vectors=vectors, codebooks=codebooks, expected=REFERENCE, criterion=EDGES)
     # Their number is a prime, so that batches of any size leave a remainder. The last is no code 0.
     vectors = HUGE * np.r_[rng.normal(size=(1030, 1)), [[2]]]

@@ -119,7 +119,7 @@ def search_ivf(
 
 
 def choose_nprobe(recall_of: Callable[[int], float], n_lists: int, target: float) -> int | None:
-    """Find the cheapest setting that is good enough.
+    """Find the smallest nprobe that is good enough.
 
     recall_of: function from an nprobe, a whole number from 1 to n_lists, to
                the recall that it gives. Recall never falls as nprobe grows.
@@ -143,30 +143,30 @@ def choose_nprobe(recall_of: Callable[[int], float], n_lists: int, target: float
 
 
 def pq_encode(vectors: np.ndarray, codebooks: np.ndarray) -> np.ndarray:
-    """Compress each vector to one code a piece.
+    """Compress each vector to one code for each of its m subvectors.
 
-    vectors:   float array of shape (n, m * s). Piece 0 of a vector is its first
-               s numbers, piece 1 the next s, and so on.
+    vectors:   float array of shape (n, m * s). Subvector 0 of a vector is its
+               first s numbers, subvector 1 the next s, and so on.
     codebooks: float array of shape (m, c, s); codebooks[j] holds the c
-               codewords for piece j
+               codewords for subvector j
 
     Return an integer array of shape (n, m). Entry [i, j] is the number of the
-    codeword in codebooks[j] that is nearest, in Euclidean distance, to piece j
-    of vector i. Ties may go either way.
+    codeword in codebooks[j] that is nearest, in Euclidean distance, to
+    subvector j of vector i. Ties may go either way.
 
     Off limits: Faiss.
     """
     m, _, s = codebooks.shape
-    pieces = vectors.reshape(len(vectors), m, s)
+    subvectors = vectors.reshape(len(vectors), m, s)
     codes = np.empty((len(vectors), m), dtype=int)
     for j in range(m):
-        differences = pieces[:, j, None, :] - codebooks[j]  # shape (n, c, s)
+        differences = subvectors[:, j, None, :] - codebooks[j]  # shape (n, c, s)
         codes[:, j] = (differences**2).sum(axis=2).argmin(axis=1)
     return codes
 
 
 def pq_distances(query: np.ndarray, codes: np.ndarray, codebooks: np.ndarray) -> np.ndarray:
-    """Estimate the distance from `query` to every compressed vector.
+    """Estimate the distance from `query` to every compressed vector, by ADC.
 
     query:     float array of shape (m * s,); it is not compressed
     codes:     integer array of shape (n, m), as from pq_encode

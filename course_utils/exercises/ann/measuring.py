@@ -1,4 +1,4 @@
-"""Recall, the comparison of searches, and the choice of a setting."""
+"""Recall, the comparison of searches, and the choice of nprobe."""
 
 import math
 import time
@@ -268,7 +268,7 @@ def choice_cases() -> Iterator[Case]:
     for about, target, nprobe in [
         ("the target lies between two recalls", 0.82, 6),
         ("the target is met exactly", 0.7, 3),
-        ("two settings give the same recall", 0.8, 4),
+        ("two values give the same recall", 0.8, 4),
         ("one list is enough", 0.1, 1),
         ("the target is out of reach", 0.99, None),
     ]:
@@ -312,12 +312,12 @@ CHOOSE_NPROBE = Exercise(
     mistakes=[
         Mistake(
             "stuck",
-            "the range has stopped shrinking. Move past a setting that falls short.",
+            "the range has stopped shrinking. Move past a value that falls short.",
             lambda case, result: "again and again" in result.message,
         ),
         Mistake(
             "scan",
-            "this tries too many settings. Halve the range with each call: a binary search.",
+            "this tries too many values. Halve the range with each call: a binary search.",
             lambda case, result: result.kind == "TooManyExperiments",
             cost=0.75,
         ),
@@ -339,7 +339,7 @@ CHOOSE_NPROBE = Exercise(
         ),
         Mistake(
             "one_short",
-            "this is the last setting that falls short: return the first that does not.",
+            "this is the last nprobe that falls short: return the first that does not.",
             lambda case, result: result == case.expected - 1,
             cost=0.5,
         ),

@@ -22,7 +22,7 @@ CODEBOOKS = np.array([[[0.0, 0], [3, 4], [9, 0]], [[0, 12], [0, 0], [8, 6]]])
 
 def encoding_cases() -> Iterator[Case]:
     yield Case(
-        "two pieces of two numbers, with three codewords each",
+        "two subvectors of two numbers, with three codewords each",
         vectors=np.array([[1.0, 1, 1, 11], [8, 1, 7, 7], [3, 5, 1, 0], [0, 1, 9, 5]]),
         codebooks=CODEBOOKS,
         expected=np.array([[0, 0], [2, 2], [1, 1], [0, 2]]),
@@ -35,7 +35,7 @@ def encoding_cases() -> Iterator[Case]:
         },
     )
     yield Case(
-        "three pieces of one number",
+        "three subvectors of one number",
         vectors=np.array([[0.9, 12, -3]]),
         codebooks=np.array([[[0.0], [1]], [[10], [20]], [[5], [-5]]]),
         expected=np.array([[1, 0, 1]]),
@@ -64,7 +64,7 @@ def judge_encoding(case: Case, result: Any) -> None:
 
     slack = 2e-6 * np.square(vectors).sum(axis=1).max()  # For single precision.
     worse = np.flatnonzero(squared_error(codes) > squared_error(case.expected) * 1.00001 + slack)
-    require(not worse.size, f"A piece has a nearer codeword, in the rows {worse[:5].tolist()}.")
+    require(not worse.size, f"A nearer codeword exists in the rows {worse[:5].tolist()}.")
 
 
 PQ_ENCODE = Exercise(
@@ -72,23 +72,23 @@ PQ_ENCODE = Exercise(
     title="Encode with a product quantiser",
     points=2,
     hints=[
-        "Read m and s from `codebooks.shape`. Piece j of all the vectors is "
-        "`vectors[:, j * s : (j + 1) * s]`. A loop over the m pieces is fine.",
-        "For one piece, `piece[:, None, :] - codebooks[j]` has shape (n, c, s). Reduce the last "
-        "axis to a squared distance, then take the `argmin` over the codewords.",
+        "Read m and s from `codebooks.shape`. Subvector j of all the vectors is "
+        "`vectors[:, j * s : (j + 1) * s]`. A loop over the m subvectors is fine.",
+        "For one subvector, `subvector[:, None, :] - codebooks[j]` has shape (n, c, s). "
+        "Reduce the last axis to a squared distance, then take the `argmin` over the codewords.",
     ],
     cases=encoding_cases,
     judge=judge_encoding,
     criteria=criteria(
-        idea="Gives each piece of each vector the number of its nearest codeword.",
-        edges="Copes with ties, a single piece, hundreds of codewords, and values of any size.",
+        idea="Gives each subvector of each vector the number of its nearest codeword.",
+        edges="Copes with ties, one subvector, hundreds of codewords, and values of any size.",
         form="Returns an array of integers, with a row for each vector.",
     ),
     mistakes=[
         Mistake(name, advice, gives(name))
         for name, advice in {
-            "one_codebook": "every piece was looked up in codebooks[0]: piece j has codebooks[j].",
-            "interleaved": "the pieces take every m-th number, but a piece is s numbers in a row.",
+            "one_codebook": "only codebooks[0] was used, but subvector j has codebooks[j].",
+            "interleaved": "this takes every m-th number, but a subvector is s numbers in a row.",
             "farthest": "these are the farthest codewords: take the argmin.",
             "distances": "these are the smallest distances: argmin, not min, says whose they are.",
             "manhattan": "this adds absolute differences: Euclidean distance adds their squares.",
@@ -101,7 +101,7 @@ PQ_ENCODE = Exercise(
 
 def distance_cases() -> Iterator[Case]:
     yield Case(
-        "three vectors of two pieces",
+        "three vectors of two subvectors",
         query=np.array([0.0, 0, 0, 12]),
         codes=np.array([[1, 1], [2, 1], [1, 0]]),
         codebooks=CODEBOOKS,
@@ -131,16 +131,16 @@ PQ_DISTANCES = Exercise(
     title="Distances by table look-up",
     points=2,
     hints=[
-        "First fill a table of shape (m, c): entry [j, w] is the squared distance from piece j "
-        "of the query to codeword w of `codebooks[j]`.",
-        "`table[j, codes[:, j]]` is what piece j adds for every vector. Add up the m pieces, "
-        "and take the root last.",
+        "First fill a table of shape (m, c): entry [j, w] is the squared distance from "
+        "subvector j of the query to codeword w of `codebooks[j]`.",
+        "`table[j, codes[:, j]]` is what subvector j adds for every vector. "
+        "Add up all m, and take the root last.",
     ],
     cases=distance_cases,
     judge=judge_distances,
     criteria=criteria(
-        idea="Adds up the squared distances from the query's pieces to each vector's codewords.",
-        edges="Copes with a distance of 0, a single piece, and values of any size.",
+        idea="Adds up the squared distances from the query's subvectors to the stored codewords.",
+        edges="Copes with a distance of 0, a single subvector, and values of any size.",
         form="Returns one Euclidean distance for each vector, not its square.",
     ),
     mistakes=[
@@ -156,7 +156,7 @@ PQ_DISTANCES = Exercise(
         ),
         Mistake(
             "added_roots",
-            "the pieces' distances were added, but only their squares add up.",
+            "the subvectors' distances were added, but only their squares add up.",
             gives("added_roots"),
         ),
         Mistake(
