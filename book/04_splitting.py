@@ -18,16 +18,18 @@
 #
 # Your recommender scored well in its test, so the shop launches it in a new country. There every customer is new, and so is every product. It does badly, and nothing in the test had warned you.
 #
-# Recommending without a history is the **cold-start** problem. To measure it, the test set must hold users and items that training never saw. That sounds like one line of pandas, but done at random it throws away 44% of your data. This chapter gets more than half of that back, by stating the split as an optimisation problem and handing it to a solver.
+# Recommending without a history is the problem of **cold start**. To measure it, the test set must hold users and items that training never saw. That sounds like one line of pandas, but done at random it throws away 44% of your data.
+#
+# This chapter gets more than half of that back. We write down what a good split is, as a few sums and inequalities, and let a general-purpose program find the best one. The technique is called integer programming, and it serves wherever you must make many choices under rules.
 #
 # **You will learn to**
 #
 # - measure how much an ordinary split flatters a model on new users and items;
 # - see a table of interactions as a graph, with igraph;
-# - write an integer programme in OR-Tools, and say why one form of it solves faster than another;
-# - split data that is too large for any solver, and read the bias that this brings.
+# - write an integer programme in OR-Tools, and say why one way of writing it solves faster than another;
+# - split data that is too large for that, and say how the result differs from a random sample.
 #
-# **Prerequisites:** pandas' `groupby`, and sums written with $\sum$. No optimisation is assumed.
+# **Prerequisites:** chapter 0, pandas' `groupby`, and sums written with $\sum$. No optimisation is assumed.
 #
 # **Time:** about 4 hours.
 
@@ -75,7 +77,7 @@ import pandas as pd
 from ortools.linear_solver.pywraplp import Solver
 
 from course_utils import check, hint, progress, ready, solution
-from course_utils.data import load_movielens
+from course_utils.data import load_films, load_movielens
 from course_utils.figures import slider, use_style
 from course_utils.figures import splitting as diagrams
 from course_utils.intervals import mean_interval, paired_interval
@@ -88,7 +90,9 @@ TIME_LIMIT = 3  # seconds for each hard solve; 60 is the full size
 # %% [markdown]
 # ## What a random split measures
 #
-# The usual split sends a random fifth of the *rows* to test. Let us do that to MovieLens, where a row is one user's rating of one film. A `Split` just holds three frames: train, test, and rows that are dropped.
+# A model learns from a **training set**, and is judged on a **test set** that it has not seen. We call them train and test for short. The simplest way to make them is to send a random fifth of the *rows* to test.
+#
+# Let us do that to MovieLens, where a row is one user's rating of one film. A `Split` just holds three frames: train, test, and rows that are dropped.
 
 # %%
 ratings = load_movielens()
@@ -101,19 +105,24 @@ for column in ("user", "item"):
     seen = by_rows.test[column].isin(by_rows.train[column]).mean()
     print(f"Test rows whose {column} is also in train: {seen:.1%}")
 
+# %% active="py"
+assert all(by_rows.test[c].isin(by_rows.train[c]).mean() > 0.95 for c in ("user", "item"))
+
 # %% [markdown]
 # Almost nothing in this test set is new. It measures how well a model fills gaps for users and films that it knows, which is a fair question, but not ours.
 #
-# For a cold start we must split the *users* and the *items*. Give each of them a **side**, train or test. A row goes to a set if its user and its item are both on that side. A row between the two sides would tell training about a test user or a test item, which is a **leak**, so it is dropped.
+# For a cold start we must split the *users* and the *items*. Give each of them a *side*, train or test. A row goes to a set if its user and its item are both on that side.
+#
+# What if Ann is on the train side, and rated a film on the test side? If that row went to train, the film would no longer be new. If it went to test, Ann would not be new. Either is **data leakage**: the model knows something that it could not know at the launch. So the row is dropped.
 
 # %% alt="A square table of users by items is cut in four. The train block holds four ninths of the rows, the test block one ninth, and the two mixed blocks, which are dropped, two ninths each."
 diagrams.draw_blocks()
 
 
 # %% [markdown]
-# The two grey blocks are the price. With a random share $p$ of the users and of the items on the test side, a row lands in test with probability $p^2$, in train with $(1-p)^2$, and is dropped with $2p(1-p)$.
+# The two grey blocks are the price. Put a random third of the users and a third of the items on the test side. A row lands in test only if both its user and its item do, which has the probability $1/3 \times 1/3 = 1/9$. In the same way, $4/9$ of the rows land in train. The other $4/9$, or 44%, are dropped.
 #
-# The **test share** is test / (train + test), counted in rows. A test share of a fifth needs $p = 1/3$, and then $4/9$ of the rows are lost: 44%.
+# The **test share** is test / (train + test), counted in rows. Here it is 1 / (4 + 1), the usual fifth. In general, with a share $p$ of the users and items on the test side, the share of rows dropped is $2p(1-p)$.
 
 # %%
 def split_by_sides(table, test_users, test_items):
@@ -133,36 +142,41 @@ print(f"Test share {by_chance.test_share:.0%}, rows kept {by_chance.kept_share:.
 
 
 # %% [markdown]
-# One draw lands near the expected 20% and 56%.
+# One draw lands near what we expected: a test share of 20%, with 56% of the rows kept.
 #
 # ### Pitfall: the row split flatters the model
 #
-# Does the choice of split matter? Take a simple model: a rating is the overall mean, plus how far this film tends to be above it, plus how generous this user is. For a film or a user that it has not seen, it adds nothing.
+# Does the choice of split matter? Take a simple model that predicts a rating in three parts: the overall mean, plus how far this film tends to be above it, plus how generous this user is. If the mean is 3.5 stars, the film is 0.6 above it and the user 0.2 below, it predicts 3.9.
+#
+# The last two parts are called biases. For a film or a user that the model has not seen, the bias is 0.
 
 # %%
-def offsets(errors, ids):
-    """Each id's mean error, drawn towards 0 where it has few rows."""
+def biases(errors, ids):
+    """Each id's mean error. The 5 draws it towards 0 where it has few rows."""
     groups = errors.groupby(ids)
     return groups.sum() / (groups.size() + 5)
 
 
 def predict(train, test):
     mean = train["rating"].mean()
-    film = offsets(train["rating"] - mean, train["item"])
-    user = offsets(train["rating"] - mean - train["item"].map(film), train["user"])
+    film = biases(train["rating"] - mean, train["item"])
+    user = biases(train["rating"] - mean - train["item"].map(film), train["user"])
     return mean + test["item"].map(film).fillna(0) + test["user"].map(user).fillna(0)
 
 
 # %% [markdown]
-# We score it by its mean absolute error in stars, for each test user and then averaged over them. The trivial baseline always guesses the overall mean. Brackets hold 95% confidence intervals.
+# We score it by its **mean absolute error**: how many stars a prediction is off, on average. We take that for each test user, and then average over the users. The **baseline** always guesses the overall mean.
+#
+# The brackets hold 95% **confidence intervals**, the range of true values that fit our sample of users. A gain is clear if its interval lies wholly above 0.
 
 # %%
-def evaluate(split):
-    train, test = split.train, split.test
-    baseline, model = (
-        (test["rating"] - guess).abs().groupby(test["user"]).mean()
-        for guess in (train["rating"].mean(), predict(train, test))
-    )
+def errors_by_user(test, predictions):
+    return (test["rating"] - predictions).abs().groupby(test["user"]).mean()
+
+
+def evaluate(split, predict):
+    baseline = errors_by_user(split.test, split.train["rating"].mean())
+    model = errors_by_user(split.test, predict(split.train, split.test))
     return {
         "baseline's error": mean_interval(baseline),
         "model's error": mean_interval(model),
@@ -170,8 +184,11 @@ def evaluate(split):
     }
 
 
-scores = {"random rows": evaluate(by_rows), "random sides": evaluate(by_chance)}
-pd.DataFrame(scores).T.map("{:.2f}".format)
+scores = {
+    "random rows": evaluate(by_rows, predict),
+    "random sides": evaluate(by_chance, predict),
+}
+pd.DataFrame(scores).map("{:.2f}".format)
 
 # %%
 warm, cold = (score["model's error"].mean for score in scores.values())
@@ -185,13 +202,41 @@ assert scores["random rows"]["model's gain"].low > 0.1
 assert scores["random sides"]["model's gain"].mean == 0
 
 # %% [markdown]
-# By the row split, the model clearly beats the baseline. On new users and new films it gains exactly nothing: all that it learnt was attached to ids. Only a model that uses attributes, such as a film's genre or a user's age, can do better there, and only a cold-start split can show whether it does.
+# With random rows, the model clearly beats the baseline. With random sides, where every user and film is new, it gains exactly nothing. All that it learnt was attached to ids, and the test set has none of those ids.
+#
+# To do better there, a model must use *attributes*, which a new film has from its first day. Here is one that learns a bias for each combination of genres.
+
+# %%
+genres = load_films()["genres"]
+
+
+def predict_from_genres(train, test):
+    mean = train["rating"].mean()
+    bias = biases(train["rating"] - mean, train["item"].map(genres))
+    return mean + test["item"].map(genres).map(bias).fillna(0)
+
+
+genre_gains = {}
+for name, split in [("random rows", by_rows), ("random sides", by_chance)]:
+    genre_gains[name] = evaluate(split, predict_from_genres)["model's gain"]
+    print(f"Gain with {name}: {genre_gains[name]:.3f}")
+
+# %% active="py"
+warm_gain, cold_gain = genre_gains.values()
+assert cold_gain.low < 0 < cold_gain.high < warm_gain.low
+assert cold_gain.high - cold_gain.low > warm_gain.high - warm_gain.low
+assert round(len(by_chance.test) / len(by_rows.test), 1) == 0.5
+
+# %% [markdown]
+# Random rows flatter even this model. They promise a clear gain, but on new users and films the gain is much smaller. Its interval holds 0, so we cannot tell that there is any. Only a cold-start split could have warned us before the launch.
+#
+# That second interval is also the wider one. Random sides leave a test set with half as many rows, from a third of the users.
 #
 # So we want such a split, without losing 44% of the rows.
 #
 # ## Feedback is a graph
 #
-# We start with a table small enough to draw. Real feedback is **biased**: some users say far more than others, and some items get far more attention.
+# We start with a table small enough to draw. In real feedback, some users say far more than others, and some items get far more attention.
 #
 # To simulate that, `simulate_feedback` gives each of 50 users and 100 items a random weight between 0 and 1, and each item one of three categories. It then draws 200 pairs, choosing users and items in proportion to their weights, and drops repeats.
 
@@ -204,12 +249,16 @@ for column in ("user", "item"):
     print(f"{len(counts)} {column}s, with {counts.min()} to {counts.max()} rows each")
 feedback.head(3)
 
+# %% active="py"
+assert len(feedback) == 199
+assert feedback["user"].nunique() < 50 and feedback["item"].nunique() < 100
+
 # %% [markdown]
 # Some users and items were never drawn, and the rest are far from equal.
 #
-# Make each user and each item a **node**, and each row an **edge** between its user and its item. Such a graph is **bipartite**: it has two kinds of node, and edges run only between the kinds. A node's **degree** is its number of edges.
+# A **graph** is a set of points, called *nodes*, and of links between them, called *edges*. Make each user and each item a node, and each row an edge between its user and its item. That gives a **bipartite graph**: it has two kinds of node, and edges run only between the kinds. A node's **degree** is its number of edges, so a user with ten rows has a degree of ten.
 #
-# We name a node by its column and its id, since user 3 and item 3 are different things.
+# The igraph library builds a graph from a list of pairs. We name a node by its column and its id, since user 3 and item 3 are different things.
 
 # %% alt="A tangle of black squares for users and circles for items in three colours. Nearly all the nodes are in one connected mass, and the colours are mixed throughout."
 pairs = zip(feedback["user"], feedback["item"], strict=True)
@@ -219,17 +268,17 @@ diagrams.draw_feedback(graph, feedback)
 
 
 # %% [markdown]
-# Joined nodes are drawn near each other; the positions mean nothing more. Our task now has a picture: cut this tangle in two, through as few edges as possible.
+# Joined nodes are drawn near each other; the positions mean nothing more. Our task now has a picture: cut this tangle in two, through as few edges as possible, because each edge that we cut is a dropped row. This kind of problem is called **graph partitioning**.
 #
 # ### The rules
 #
 # Cutting off one item at the edge would drop almost nothing, and test nothing. A useful split also has to obey rules. Ours are:
 #
-# 1. No user and no item is in both sets. Such a split is **disjoint**.
+# 1. No user and no item is in both sets. We call that a **disjoint split**.
 # 2. Each set has at least 10 users, 50 rows and 5 distinct items of every category.
 # 3. Train has at least 1.5 times the rows of test, which is a test share of at most 0.4.
 #
-# Before making splits, make the tool that judges them. A solver does what you wrote, not what you meant, and an independent audit is how you find out the difference.
+# Before making splits, make the tool that judges them. A program does what you wrote, not what you meant, and an independent audit is how you find out the difference.
 #
 # ### Exercise 1: audit a split
 
@@ -275,61 +324,81 @@ attempts = {
 }
 if ready(audit_split):
     for name, attempt in attempts.items():
-        print(f"{name}: keeps {attempt.kept_share:.0%}, breaks {broken_rules(attempt)}")
+        print(f"{name} keeps {attempt.kept_share:.0%} of the rows, and breaks")
+        print(" ", ", ".join(broken_rules(attempt)))
 
 # %% active="py"
-assert {"shared_users", "shared_items"} <= set(broken_rules(attempts["random rows"]))
-assert "min_rows" in broken_rules(attempts["random sides"])
+assert broken_rules(attempts["random rows"]) == ["shared_items", "shared_users"]
+assert broken_rules(attempts["random sides"]) == ["min_items", "min_rows"]
 
 # %% [markdown]
-# Random rows leak. Random sides do not, but they leave too little to test on.
+# Random rows keep everything, but the two sets share users and items. Random sides share nothing, but they leave too few rows and items to test on.
 #
 # ### Why not components, or clusters?
 #
-# A **connected component** is a piece of the graph with no edge to the rest. Dealing whole components to the two sets would drop nothing at all.
+# A **connected component** is a piece of the graph with no edge to the rest, like the three nodes in the corner of the picture. Giving whole components to the two sets would drop nothing at all.
 
 # %%
 print("Nodes in each component:", sorted(graph.connected_components().sizes()))
 
+# %% active="py"
+assert sorted(graph.connected_components().sizes()) == [3, 128]
+
 # %% [markdown]
-# One component holds nearly everything. That is typical, because a few busy users and popular items link all the others.
+# One component holds nearly everything, and is called the *giant component*. That is typical, because a few busy users and popular items link all the others.
 #
-# **Clustering** looks for the next best thing: groups with many edges inside and few between. igraph's `community_fastgreedy` finds some by merging groups for as long as that helps. There are few enough clusters to try every way of dealing them to the two sides.
+# **Community detection** looks for the next best thing: clusters of nodes with many edges inside and few between. igraph's `community_fastgreedy` finds some by merging clusters for as long as that helps. There are few enough of them to try every way of assigning them to the two sides.
 
 # %%
 clusters = graph.community_fastgreedy().as_clustering()
 cluster_of = np.array(clusters.membership)
-row_clusters = cluster_of[graph.get_edgelist()]  # of each row's two ends
+user_cluster, item_cluster = cluster_of[graph.get_edgelist()].T  # for each row
 
-deals = np.array(list(product([0, 1], repeat=len(clusters))))  # 1 is the test side
-cut = (deals[:, row_clusters[:, 0]] != deals[:, row_clusters[:, 1]]).sum(axis=1)
-print(f"{len(clusters)} clusters, so {len(deals):,} deals")
+assignments = np.array(list(product([0, 1], repeat=len(clusters))))  # 1 is test
+rows_cut = (assignments[:, user_cluster] != assignments[:, item_cluster]).sum(axis=1)
+print(f"{len(clusters)} clusters, so {len(assignments):,} assignments")
 
 
 # %%
-def split_by_deal(deal):
-    nodes = graph.vs[np.flatnonzero(deal[cluster_of]).tolist()]["name"]
-    users, items = ({n for c, n in nodes if c == kind} for kind in ("user", "item"))
+def split_by_clusters(assignment):
+    nodes = graph.vs[np.flatnonzero(assignment[cluster_of]).tolist()]["name"]
+    users = {name for column, name in nodes if column == "user"}
+    items = {name for column, name in nodes if column == "item"}
     return split_by_sides(feedback, users, items)
 
 
 if ready(audit_split):
-    best_first = map(split_by_deal, deals[np.argsort(cut, kind="stable")])
+    best_first = map(split_by_clusters, assignments[np.argsort(rows_cut, kind="stable")])
     by_clusters = next(split for split in best_first if not broken_rules(split))
     kept = len(feedback) - len(by_clusters.dropped)
-    print(f"The best deal that obeys the rules keeps {kept} of {len(feedback)} rows.")
+    print(f"The best that obeys the rules keeps {kept} of {len(feedback)} rows.")
 
+# %% active="py"
+assert by_clusters.kept_share > attempts["random sides"].kept_share + 0.25
 
 # %% [markdown]
-# That is far better than chance. But the clusters were drawn with no knowledge of our rules, so nothing says that any deal obeys them. Nor can we tell whether this is the best split. We shall see that it is not.
+# That is far better than random sides. But the clusters were drawn with no knowledge of our rules, so nothing guaranteed that any assignment would obey them. Nor can we tell whether this is the best split. We shall see that it is not.
 #
 # ### Projections and cliques
 #
-# Another way to look at the graph is to keep one kind of node. Its **projection** onto users, or **co-occurrence graph**, joins two users who have an item in common. The projection onto items joins two items that have a user in common.
+# Another way to look at the graph is to keep one kind of node. Its **bipartite projection** onto users joins two users who have an item in common. The projection onto items joins two items that have a user in common. That is chapter 0's **co-occurrence**, so a projection is also called a co-occurrence graph.
 #
-# A **clique** is a set of nodes that are all joined to one another. It is **maximal** if no other node can be added to it, which does not make it the largest. With the edges a–b, b–c, a–c and c–d, the maximal cliques are {a, b, c} and {c, d}.
+# A **clique** is a set of nodes that are all joined to one another. It is *maximal* if no other node can be added to it, which does not make it the largest.
 #
-# Cliques are knots: no cut can part their members without dropping rows. We will try to make use of that later.
+# Say that users 0, 1 and 2 all bought tea, and users 2 and 3 bought coffee. The projection onto users has three edges for the tea, and one for the coffee. igraph numbers its nodes from 0, and takes how many there are and the list of edges:
+
+# %%
+drinkers = igraph.Graph(4, [(0, 1), (0, 2), (1, 2), (2, 3)])
+drinkers.maximal_cliques()
+
+# %% active="py"
+assert sorted(map(sorted, drinkers.maximal_cliques())) == [[0, 1, 2], [2, 3]]
+
+
+# %% [markdown]
+# The three tea drinkers are one maximal clique, and the two coffee drinkers are another. Users 0 and 1 alone are a clique too, but not a maximal one, because user 2 can be added.
+#
+# Cliques are knots: no split can part their members without dropping rows. We will try to make use of that later.
 #
 # ### Exercise 2: the co-occurrence graph and its cliques
 
@@ -364,27 +433,38 @@ if ready(cooccurrence_cliques):
         print(f"{column}s: {len(sizes)} maximal cliques, the largest of {max(sizes)}")
     diagrams.draw_projections(feedback, edges)
 
+# %% active="py"
+for column in ("user", "item"):
+    assert len(edges[column]) / feedback[column].nunique() > graph.ecount() / graph.vcount()
+    assert sorted(igraph.Graph.TupleList(edges[column]).components().sizes())[:-1] in ([], [2])
+
 # %% [markdown]
-# Each user's items form a clique, and so do each item's users. These overlap so much that the projections are denser than the graph itself, and show no gap either. We need a method that takes our rules as its input.
+# Each user's items form a clique, and so do each item's users. These overlap so much that each projection has more edges for each node than the graph itself, and shows no gap to cut through. We need a method that takes our rules as its input.
 #
 # ## Integer programming from nothing
 #
 # Leave splits aside for a moment. You want to collect ratings by interviewing people, and have 28 minutes and 5 volunteers. A short interview takes 4 minutes and yields 3 ratings. A long one takes 7 minutes and yields 5. How many of each should you do?
 #
-# Write the problem in three parts. The **variables** are what you choose: $a$ short interviews and $b$ long ones. The **objective** is what you want most of, and the **constraints** are the rules.
+# Write the problem in three parts.
+#
+# - The **decision variables** are what you choose: $a$ short interviews and $b$ long ones.
+# - The **objective function** is what you want most of: the ratings, $3a + 5b$.
+# - The **constraints** are the rules: one for the volunteers, and one for the minutes.
 #
 # $$
 # \begin{aligned}
-# \text{maximise} \quad & 3a + 5b && \text{ratings} \\
-# \text{subject to} \quad & a + b \le 5 && \text{volunteers} \\
-# & 4a + 7b \le 28 && \text{minutes} \\
+# \text{maximise} \quad & 3a + 5b \\
+# \text{subject to} \quad & a + b \le 5 \\
+# & 4a + 7b \le 28 \\
 # & a, b \in \{0, 1, 2, \dots\}
 # \end{aligned}
 # $$
 #
-# Everything here is **linear**: variables are multiplied by constants and added, never multiplied together. With whole-number variables, that is an **integer programme**; if only some must be whole, it is a **mixed-integer programme** (MIP). A choice that obeys the constraints is **feasible**, and a best one is **optimal**.
+# Everything here is *linear*: variables are multiplied by constants and added, never multiplied together. A linear problem with whole-number variables is an **integer programme**. If only some must be whole, it is a **mixed-integer programme** (MIP), and people often say MIP for both.
 #
-# A **solver** is a program that finds an optimal choice. OR-Tools gives one interface to several, among them SCIP. Its code follows the maths line by line.
+# A choice that obeys the constraints is **feasible**. Three short and two long interviews are feasible: they take 5 volunteers and 26 minutes, and yield 19 ratings. A feasible choice that no other beats is *optimal*.
+#
+# A **solver** is a program that finds an optimal choice. Google's OR-Tools gives one interface to several solvers, among them SCIP. Its code follows the maths line by line.
 
 # %%
 solver = Solver.CreateSolver("SCIP")
@@ -402,32 +482,76 @@ def show_plan():
 
 show_plan()
 
+# %% active="py"
+assert (round(a.solution_value()), round(b.solution_value())) == (0, 4)
+
 # %% [markdown]
-# Four long interviews, for 20 ratings. How can the solver be sure, without trying every plan?
+# The best plan is four long interviews, for 20 ratings. How can the solver be sure, without trying every plan?
 #
-# It first allows fractions. That easier problem is the **LP relaxation** (LP for linear programme), and can be solved quickly even with millions of variables.
+# ### The LP relaxation
+#
+# The solver first allows fractions, as if you could do a third of an interview. With fractions the problem is a *linear programme* (LP), which is far easier, and can be solved even with millions of variables. It is called the **LP relaxation** of our problem, because one rule has been relaxed.
 
 # %%
 a.SetInteger(False)
 b.SetInteger(False)
 show_plan()
 
-# %% alt="The feasible plans are dots in a four-sided region. The best fractional plan is at the corner where the two constraints meet. The best whole plan is at a different corner, with no short and four long interviews."
+# %% active="py"
+assert np.allclose([a.solution_value(), b.solution_value()], [7 / 3, 8 / 3])
+
+# %% alt="The feasible plans are dots in a four-sided region. The best fractional plan, a diamond, is at the corner where the two constraints meet. The best whole plan, a star, is at a different corner, with no short and four long interviews."
 diagrams.draw_interviews()
 
 # %% [markdown]
-# Rounding the red diamond does not lead to the star. But the relaxation gives a **bound**: every whole plan is inside the shaded region, so none yields more than 20.33 ratings. A plan with 20 is therefore *proven* optimal.
+# The shaded region holds every plan that obeys the two constraints, fractions included. The best plan of a linear programme can always be found at a corner. Here it is the black diamond, where both constraints are used up: 2.33 + 2.67 makes 5 volunteers, and they take exactly 28 minutes.
 #
-# When the bound is further off, the solver divides the problem, say into $b \le 2$ and $b \ge 3$, and relaxes each half. It discards any half whose bound cannot beat the best plan so far, and divides the others again. This is **branch and bound**. Its speed depends on how soon the bounds let it discard.
+# Rounding the diamond does not lead to the star. The nearest whole plan is (2, 3), which takes 29 minutes. Rounding down gives (2, 2), which yields only 16 ratings.
+#
+# What the relaxation gives us is a **bound**. Every whole plan is inside the shaded region, and nothing in that region yields more than 20.33 ratings. So no whole plan yields 21, and a plan with 20 is *proven* optimal.
+#
+# ### Branch and bound
+#
+# The solver still has to find that plan. It takes a variable that came out as a fraction, here $b = 2.67$, and divides the problem in two. Every whole plan has either $b \le 2$ or $b \ge 3$, and the diamond has neither. Each half is called a branch, and gets a relaxation of its own.
+
+# %%
+for lowest, highest in [(0, 2), (3, 5)]:
+    b.SetBounds(lowest, highest)
+    show_plan()
+
+# %% alt="A tree of seven relaxations. The top one gives 20.33 ratings. With b at most 2, a whole plan gives 19. With b at least 3, the bound is 20.25, and two more divisions lead to the whole plan with 20. One branch is infeasible, and one has a bound of only 18."
+diagrams.draw_branching()
+
+# %% active="py"
+for a_range, b_range, most in [
+    ((0, 5), (0, 2), 19),
+    ((0, 5), (3, 5), 20.25),
+    ((2, 5), (3, 5), None),
+    ((0, 1), (3, 3), 18),
+    ((0, 1), (4, 5), 20),
+]:
+    a.SetBounds(*a_range)
+    b.SetBounds(*b_range)
+    assert solver.Solve() == (Solver.OPTIMAL if most else Solver.INFEASIBLE)
+    assert not most or np.isclose(solver.Objective().Value(), most)
+
+# %% [markdown]
+# Read the tree from the top. The branch $b \le 2$ happens to give a whole plan, with 19 ratings, so it is finished. That is our best plan so far. The branch $b \ge 3$ has a bound of 20.25, so it may hide something better, and we divide it again.
+#
+# A branch is discarded, or *pruned*, if it has no feasible plan, or if its bound cannot beat the best plan so far. That is the fate of the branch with a bound of 18. When no branch is left, the best plan so far is optimal.
+#
+# This is **branch and bound**. Its speed depends on how soon the bounds let it prune, and that will matter a great deal for our splits.
 #
 # ## The disjoint model
 #
-# Back to splits. Every decision is a yes or a no, so every variable is a **bit**, 0 or 1. For each set $s$, train or test:
+# Back to splits. Every decision is a yes or a no, so we use **binary variables**, which are 0 or 1. For each set $s$, train or test:
 #
 # - $x_{rs} = 1$ if the row $r$ is in the set $s$;
 # - $y_{vs} = 1$ if the node $v$, a user or an item, is a member of the set $s$.
 #
-# We write $E_v$ for the rows of the node $v$, so its degree is $|E_v|$.
+# So a row has two variables, and it is dropped if both are 0. Adding up binary variables counts things: the sum of $x_{r,\text{test}}$ over all the rows is the size of the test set.
+#
+# We write $E_v$ for the rows of the node $v$, so its degree is $|E_v|$. In OR-Tools, `BoolVar` makes a binary variable.
 
 # %%
 SETS = ("train", "test")
@@ -446,13 +570,30 @@ def start_model(table, solver_name):
 
 
 # %% [markdown]
-# So far $x$ and $y$ have nothing to do with each other. We must say "if a node has a row in a set, it is a member", and there is no *if* in a linear constraint. The standard trick is called **big-M**:
+# ### Saying "if": big-M
+#
+# So far $x$ and $y$ have nothing to do with each other. We must say "if a node has a row in a set, then it is a member", and there is no *if* in a linear constraint.
+#
+# Take a user with three rows, and look at one set. Call the rows' variables $x_1$, $x_2$ and $x_3$, and the user's $y$. This constraint does the job:
+#
+# $$
+# x_1 + x_2 + x_3 \le 3y
+# $$
+#
+# | $y$ | right side | rows allowed |
+# |---|---|---|
+# | 0 | 0 | none |
+# | 1 | 3 | any, up to all three |
+#
+# So $y$ works as a switch. Read the other way round: as soon as one row is in the set, the left side is at least 1, and $y$ has to be 1.
+#
+# The trick is called **big-M**, after the constant $M$, here 3. It must be big enough to forbid nothing when the switch is on. With $M = 2$, our user could never have all three rows in the set. For any node, its degree is just big enough:
 #
 # $$
 # \sum_{r \in E_v} x_{rs} \le |E_v| \; y_{vs}
 # $$
 #
-# If $y_{vs} = 0$, the right side is 0 and none of the node's rows can be in the set. If it is 1, the right side is a number $M$ big enough to allow them all: here, the degree. Rule 1 is then simply
+# Rule 1, that no node is a member of both sets, is then simply
 #
 # $$
 # y_{v,\text{train}} + y_{v,\text{test}} \le 1.
@@ -467,16 +608,22 @@ def link_big_m(m):
 
 
 # %% [markdown]
-# That links the bits one way only. Nothing yet stops a user from being a "member" with no row in the set, and the solver would gladly fill its quota of users with such ghosts. So a member must have a row:
+# ### The other rules
+#
+# Big-M links the variables one way only. Our user may have $y = 1$ with no row in the set, since $0 \le 3$. Asked for ten users in test, the solver would gladly count such empty members. So we add that a member must have a row:
 #
 # $$
 # \sum_{r \in E_v} x_{rs} \ge y_{vs}
 # $$
 #
-# Now rule 2 is three kinds of sum, for each set $s$ and each category $c$. Note that the last adds up items, not rows.
+# Now rule 2 is three counts for each set $s$: of its users, of its rows, and of its items in each category $c$.
 #
 # $$
-# \sum_{\text{users } u} y_{us} \ge 10, \qquad \sum_r x_{rs} \ge 50, \qquad \sum_{\text{items } i \text{ in } c} y_{is} \ge 5
+# \begin{aligned}
+# \sum_{\text{users } u} y_{us} &\ge 10 \\
+# \sum_{\text{rows } r} x_{rs} &\ge 50 \\
+# \sum_{\text{items } i \text{ in } c} y_{is} &\ge 5
+# \end{aligned}
 # $$
 
 # %%
@@ -492,10 +639,23 @@ def add_minimums(m, min_users, min_rows, min_items):
 
 
 # %% [markdown]
-# Rule 3 and the objective finish the model.
+# Rule 3 is about the test share. Write $n_s$ for the number of rows in the set $s$, which is the sum of its $x$. The share divides one sum of variables by another, and that is not linear. Multiplying both sides by the divisor mends it:
 #
 # $$
-# \text{maximise} \; \sum_r \left( x_{r,\text{train}} + x_{r,\text{test}} \right) \quad \text{subject to} \quad \sum_r x_{r,\text{train}} \ge 1.5 \sum_r x_{r,\text{test}}
+# \begin{aligned}
+# \frac{n_\text{test}}{n_\text{train} + n_\text{test}} &\le 0.4 \\
+# n_\text{test} &\le 0.4 \, (n_\text{train} + n_\text{test})
+# \end{aligned}
+# $$
+#
+# Collect the terms, and it says that train has at least 1.5 times the rows of test. With 60 rows in train, test may have 40. The objective, to keep as many rows as we can, finishes the model.
+#
+# $$
+# \begin{aligned}
+# \text{maximise} \quad & n_\text{train} + n_\text{test} \\
+# \text{subject to} \quad & n_\text{train} \ge 1.5 \, n_\text{test} \\
+# & \text{and rules 1 and 2}
+# \end{aligned}
 # $$
 
 # %%
@@ -510,7 +670,7 @@ def build(table, solver_name, link, minimums=(10, 50, 5)):
 
 
 # %% [markdown]
-# Try a new model on a table that you can solve by eye. Ann and Bob share two teas, Cy and Di share a coffee, and one row, Bob's coffee, joins the two groups. We ask for 2 users, 2 rows and 1 item in each set, and use another solver, CBC.
+# Try a new model on a table that you can solve by eye. Ann and Bob share two teas, and Cy and Di share a mocha. One row, Bob's mocha, joins the two groups. We ask for 2 users, 2 rows and 1 item in each set, and use another solver, CBC.
 
 # %%
 toy = pd.DataFrame(
@@ -522,29 +682,35 @@ toy = pd.DataFrame(
 )
 m = build(toy, "CBC", link_big_m, minimums=(2, 2, 1))
 m.solver.Solve()
-bits = {f"x_{s}": [round(bit.solution_value()) for bit in m.x[s]] for s in SETS}
-toy.assign(**bits)
+chosen = {f"in {s}": [round(x.solution_value()) for x in m.x[s]] for s in SETS}
+toy[["user", "item"]].assign(**chosen)
 
 # %% active="py"
-assert bits == {"x_train": [1, 1, 1, 1, 0, 0, 0], "x_test": [0, 0, 0, 0, 0, 1, 1]}
+assert chosen == {"in train": [1, 1, 1, 1, 0, 0, 0], "in test": [0, 0, 0, 0, 0, 1, 1]}
+
+# %% [markdown]
+# The last two columns are the solver's values of $x$. Bob's mocha has a 0 in both: it is the one row that is dropped. The larger group goes to train.
+#
+# Rules can also ask for too much. Four users cannot supply three to each set, and the solver says so in the status that it returns. Always look at that status before you read the variables.
+
+# %%
+status = build(toy, "SCIP", link_big_m, minimums=(3, 2, 1)).solver.Solve()
+print("Infeasible:", status == Solver.INFEASIBLE)
+
+# %% active="py"
+assert status == Solver.INFEASIBLE
 
 
 # %% [markdown]
-# It drops the one row that joins the groups, and gives the larger group to train.
+# ## One problem, three formulations
 #
-# ### One problem, three forms
-#
-# The same rules can be written in other ways. We can bound each row by itself, in place of their sum:
+# The same rules can be written in other ways, and each way is called a **formulation**. Big-M was our first. The second replaces its one constraint on a sum by a constraint on each row:
 #
 # $$
 # x_{rs} \le y_{vs} \quad \text{for each } r \in E_v
 # $$
 #
-# And we can go further, and give each node **one side bit** $z_v$, 1 for test, that its rows and its membership must follow:
-#
-# $$
-# x_{r,\text{test}},\; y_{v,\text{test}} \le z_v, \qquad x_{r,\text{train}},\; y_{v,\text{train}} \le 1 - z_v
-# $$
+# For our user with three rows, that is $x_1 \le y$, $x_2 \le y$ and $x_3 \le y$. Again $y = 0$ allows no row, and $y = 1$ allows any.
 
 # %%
 def link_each_row(m):
@@ -554,47 +720,101 @@ def link_each_row(m):
         m.solver.Add(m.y["train"][v] + m.y["test"][v] <= 1)
 
 
-def link_side_bit(m):
+# %% [markdown]
+# ### Saying "and": linearising a product
+#
+# The third formulation starts from the idea of sides. Give each node one *side variable* $z_v$, which is 1 for test and 0 for train.
+#
+# A row can be in test only if its user $u$ *and* its item $i$ are on the test side. For binary variables, "and" is the product $z_u z_i$, which is 1 only if both are 1. But a linear constraint may not multiply two variables. **Linearisation** says the same with linear constraints alone. In place of $x = z_u z_i$, write
+#
+# $$
+# \begin{aligned}
+# x &\le z_u \\
+# x &\le z_i \\
+# x &\ge z_u + z_i - 1
+# \end{aligned}
+# $$
+#
+# There are only four cases, so we can check them all. The first two constraints say how large $x$ may be, and the third how small.
+#
+# | $z_u$ | $z_i$ | at most | at least | so $x$ is |
+# |---|---|---|---|---|
+# | 0 | 0 | 0 | −1 | 0 |
+# | 0 | 1 | 0 | 0 | 0 |
+# | 1 | 0 | 0 | 0 | 0 |
+# | 1 | 1 | 1 | 1 | 1 |
+#
+# In every case, the only binary value left for $x$ is the product.
+#
+# We can even leave out the third constraint. All that it does is force a row to be kept, and our objective wants to keep rows anyway. Without it the solver is also free to drop a row on purpose, should the test share need that.
+#
+# For train, $1 - z_v$ takes the place of $z_v$. So for each node $v$, and each of its rows $r$:
+#
+# $$
+# \begin{aligned}
+# x_{r,\text{test}} &\le z_v \\
+# y_{v,\text{test}} &\le z_v \\
+# x_{r,\text{train}} &\le 1 - z_v \\
+# y_{v,\text{train}} &\le 1 - z_v
+# \end{aligned}
+# $$
+#
+# Rule 1 needs no constraint of its own now, because $z_v$ and $1 - z_v$ cannot both be 1.
+
+# %%
+def link_sides(m):
     m.z = {v: m.solver.BoolVar("") for v in m.rows_of}
     for v, rows in m.rows_of.items():
         for s, on_this_side in [("train", 1 - m.z[v]), ("test", m.z[v])]:
-            for bit in [*m.x[s][rows], m.y[s][v]]:
-                m.solver.Add(bit <= on_this_side)
+            for variable in [*m.x[s][rows], m.y[s][v]]:
+                m.solver.Add(variable <= on_this_side)
 
 
-FORMS = {"big-M": link_big_m, "each row": link_each_row, "side bit": link_side_bit}
+FORMULATIONS = {"big-M": link_big_m, "each row": link_each_row, "sides": link_sides}
+
+# %% active="py"
+for z_u, z_i in product([0, 1], repeat=2):
+    assert [x for x in (0, 1) if z_u + z_i - 1 <= x <= min(z_u, z_i)] == [z_u * z_i]
 
 
 # %% [markdown]
-# All three forms allow exactly the same splits. Let us race the first and the last on the 199 rows, with a third solver, CP-SAT, as well. A solver that runs out of time reports the best split that it has, and its bound.
+# ### A race
+#
+# All three formulations allow exactly the same splits. Let us race the first and the last on the 199 rows, with a third solver, CP-SAT, as well.
+#
+# Each gets a few seconds. A solver that runs out of time returns the status `FEASIBLE` if it has found a split, and can report both the best split so far and its bound.
 
 # %%
 def race(m, seconds):
     m.solver.SetTimeLimit(1000 * seconds)  # milliseconds
-    start = time.perf_counter()
     status = m.solver.Solve()
-    line = {"seconds": round(time.perf_counter() - start, 1), "kept": "no split yet"}
-    line |= {"bound": len(m.table), "proven": status == Solver.OPTIMAL}
+    kept, bound = "none yet", len(m.table)
     if status in (Solver.OPTIMAL, Solver.FEASIBLE):
-        line["kept"] = round(m.solver.Objective().Value())
-        line["bound"] = min(len(m.table), int(m.solver.Objective().BestBound() + 1e-6))
-    return line
+        kept = round(m.solver.Objective().Value())
+        bound = min(bound, int(m.solver.Objective().BestBound() + 1e-6))
+    return {"kept": kept, "bound": bound, "proven": status == Solver.OPTIMAL}
 
 
 # %%
-entrants = [("big-M", "CBC"), ("big-M", "SCIP")]
-entrants += [("side bit", "SCIP"), ("side bit", "CP_SAT")]
+entrants = [("big-M", "CBC"), ("big-M", "SCIP"), ("sides", "SCIP"), ("sides", "CP_SAT")]
 
-results = {
-    (form, name): race(build(feedback, name, FORMS[form]), TIME_LIMIT)
-    for form, name in entrants
-}
-pd.DataFrame(results).T.rename_axis(["form", "solver"])
+results = {}
+for formulation, solver_name in entrants:
+    m = build(feedback, solver_name, FORMULATIONS[formulation])
+    results[f"{formulation}, {solver_name}"] = race(m, TIME_LIMIT)
+pd.DataFrame(results).T
+
+# %% active="py"
+assert all(line["bound"] >= 179 for line in results.values())
+assert all(line["kept"] in ["none yet", *range(180)] for line in results.values())
 
 # %% [markdown]
-# The optimum lies somewhere from `kept` to `bound`, and a proof is the two meeting. How far each entrant gets depends on your machine, and which is ahead after a few seconds is mostly luck. But 199 rows are plainly no trifle. Set `TIME_LIMIT = 60` to see which of them finish in a minute.
+# The optimum lies somewhere from `kept` to `bound`. Their difference is the **optimality gap**, and the proof is complete when it is 0. How far each entrant gets depends on your machine, and which is ahead after a few seconds is mostly luck. Set `TIME_LIMIT = 60` to see which of them finish in a minute.
 #
-# For a race that the machine cannot sway, we allow each form 800 branches in place of so many seconds. We also give SCIP two pieces of advice. It should branch on busy nodes first, since they settle many rows at once. And it should not search for extra constraints, which it calls *separating*, and which does not pay here.
+# For a race that the machine cannot sway, we allow each formulation 800 branches in place of so many seconds. We also give SCIP two pieces of advice:
+#
+# - Branch on busy nodes first, since they settle many rows at once.
+# - Do not search for *cutting planes*. These are extra constraints that a solver adds to tighten its relaxation, and here they do not repay the time. SCIP calls that search separating.
 
 # %%
 ADVICE = """
@@ -606,58 +826,70 @@ limits/totalnodes = 800
 
 def race_with_advice(link):
     m = build(feedback, "SCIP", link)
-    for bits in [m.z] if link is link_side_bit else m.y.values():
-        for v, bit in bits.items():
-            bit.SetBranchingPriority(len(m.rows_of[v]))
+    for variables in [m.z] if link is link_sides else m.y.values():
+        for v, variable in variables.items():
+            variable.SetBranchingPriority(len(m.rows_of[v]))
     m.solver.SetSolverSpecificParametersAsString(ADVICE)
     return race(m, 3600) | {"branches": m.solver.nodes()}
 
 
-advised = pd.DataFrame({form: race_with_advice(link) for form, link in FORMS.items()}).T
-advised
+advised = {name: race_with_advice(link) for name, link in FORMULATIONS.items()}
+pd.DataFrame(advised).T
 
 # %% active="py"
-assert advised["proven"].tolist() == [False, False, True]
+assert [line["proven"] for line in advised.values()] == [False, False, True]
+assert advised["sides"]["kept"] == advised["sides"]["bound"] == 179
 
 # %% [markdown]
-# Only the side bit finishes its proof. The same problem, on the same solver, is easy or hard according to how it is written.
+# Only the formulation with side variables closes its gap: it finds a split that keeps 179 rows, and proves that none keeps more. The other two use up their 800 branches without a proof. The same problem, on the same solver, is easy or hard according to how it is written.
 #
-# The course's `disjoint_split` uses that form and that advice. It also finds a good split by other means first, so that the solver only has to rule out a better one.
+# The course's `disjoint_split` uses that formulation and that advice. It also finds a good split by other means first, so that the solver only has to rule out a better one.
 
 # %%
 RULES = {"min_users": 10, "min_rows": 50, "min_items_per_category": 5}
 
-start = time.perf_counter()
-best = disjoint_split(feedback, test_share=(0, 0.4), **RULES)
-print(f"{best} in {time.perf_counter() - start:.1f} s")
+best = disjoint_split(feedback, test_share=(0, 0.4), time_limit=600, **RULES)
+print(f"Rows dropped: {len(best.dropped)}. Proven optimal: {best.optimal}")
 if ready(audit_split):
     print("Rules broken, by your audit:", broken_rules(best))
 
 # %% active="py"
-assert len(best.dropped) == 20 < len(by_clusters.dropped) and not broken_rules(best)
+assert len(best.dropped) == 20 < len(by_clusters.dropped)
+assert best.optimal and not broken_rules(best)
 
 # %% alt="The same graph, with train nodes in blue and test nodes in orange. Twenty dark edges run between the two colours."
 diagrams.draw_split(graph, best)
 
 # %% [markdown]
-# The optimum keeps 179 of the 199 rows, more than the best deal of clusters. Only the 20 dark edges are dropped. Several different splits reach 179, so another `seed` may colour other nodes.
+# Only the 20 dark edges are dropped, and each of them joins a blue node to an orange one. The optimum keeps 179 of the 199 rows, which is more than the best assignment of clusters did.
 #
-# Always report what a split contains. `own_users` and `own_items` are the shares that belong to that set only. The last two columns are the mean rows of the set's users and items in the whole table.
+# Always report what a split contains. `summary` describes the two sets, and `by_category` does the same for each category.
 
 # %%
-best.summary().round(2)
+best.summary()[["rows", "users", "items"]]
 
 # %%
-best.by_category().round(2)
+best.by_category()["items"].unstack("set")[["train", "test"]]
+
+# %% active="py"
+in_test = [best.dropped[c].isin(best.test[c]) for c in ("user", "item")]
+assert (in_test[0] != in_test[1]).all()
+assert (best.summary()[["rows", "users"]] >= [50, 10]).all(axis=None)
+assert best.by_category()["items"].min() >= 5 and len(best.test) < 55
 
 # %% [markdown]
-# Every user and item belongs to one set only, and every category has its five items in both.
+# Both sets have their 50 rows and 10 users, though test has few rows to spare. The second table counts items, and every category has at least five in each set.
 #
 # ### Why big-M is slow
 #
-# Remember that a solver prunes by the LP relaxation, where bits may be fractions. Take a user with 10 rows, and $y = 0.9$ for train and $0.1$ for test. Big-M lets that user put 9 whole rows in train and 1 in test, at no loss. Bounding each row by $y$ allows only 0.9 of each row in train and 0.1 in test, which binds as soon as the row's item is decided.
+# Remember that a solver prunes by the LP relaxation, where a binary variable may be a fraction. The formulations agree on whole numbers, but they disagree on fractions.
 #
-# We can watch this happen. Decide the users one after another, busiest first, as the optimal split has them, and solve the relaxation each time. GLOP is OR-Tools' solver for LPs, and treats every bit as a fraction.
+# Take a user with ten rows. Nine of their items are already in train, and one is in test. In truth the user must choose a side, and can keep at most 9 rows. Now let the user be 0.9 of a member of train, and 0.1 of a member of test.
+#
+# - Big-M allows $10 \times 0.9 = 9$ rows in train, and $10 \times 0.1 = 1$ in test. It believes that all 10 rows can be kept.
+# - With a constraint on each row, the nine train rows count 0.9 each and the test row counts 0.1, which makes 8.2. The fraction gains nothing, and the best choice is the true one, 9.
+#
+# A **tight formulation** is one whose bound is near the truth, so the second is the tighter one. We can watch the difference on the whole table. Decide the users one after another, busiest first, as the optimal split has them, and solve the relaxation each time. GLOP is OR-Tools' solver for linear programmes, and lets every variable be a fraction.
 
 # %%
 busiest_first = feedback["user"].value_counts().sort_index().nlargest(99).index
@@ -669,13 +901,14 @@ def relaxed_bounds(link):
         m.solver.Solve()
         yield m.solver.Objective().Value()
         barred = "train" if user in best.test["user"].array else "test"
-        for bit in [*m.x[barred][m.rows_of["user", user]], m.y[barred]["user", user]]:
-            bit.SetUb(0)  # an upper bound of 0
+        for x in m.x[barred][m.rows_of["user", user]]:
+            x.SetUb(0)  # an upper bound of 0
+        m.y[barred]["user", user].SetUb(0)
 
 
-bounds = pd.DataFrame({form: relaxed_bounds(link) for form, link in FORMS.items()})
+bounds = pd.DataFrame({name: relaxed_bounds(link) for name, link in FORMULATIONS.items()})
 
-# %% alt="The relaxation's bound against the number of users decided. For big-M it stays flat at 199. For the two other forms it falls together to 179 within about a dozen users."
+# %% alt="The relaxation's bound against the number of users decided. For big-M it stays flat at 199. For the two other formulations it falls together to below 180 within a dozen users."
 ax = bounds.plot(style=["-", "-", "k:"])
 ax.axhline(179, color="grey", lw=0.8)
 ax.text(0, 179.3, "the optimum", color="dimgrey")
@@ -684,18 +917,18 @@ plt.show()
 
 # %% active="py"
 assert np.allclose(bounds["big-M"], 199) and np.allclose(bounds.iloc[0], 199)
-assert np.allclose(bounds["each row"], bounds["side bit"])
-assert bounds.loc[15, "side bit"] < 180
+assert np.allclose(bounds["each row"], bounds["sides"])
+assert (bounds.loc[12:, "sides"] < 180).all()
 
 
 # %% [markdown]
-# With nothing decided, every form believes that all 199 rows can be kept. Big-M goes on believing it to the last user, so its relaxation gives the solver no reason to discard a branch. The other two are **tighter**: their bound is within one row of the truth after about a dozen decisions.
+# With nothing decided, every formulation believes that all 199 rows can be kept. Big-M goes on believing it to the last user, so its relaxation gives the solver no reason to prune a branch. The other two are tighter. After a dozen decisions, their bound is within one row of the truth.
 #
-# Those two have the same bound. What the side bit adds is better branching. A node has two cases in place of three (train, test or neither), and either value of $z_v$ settles it for both sets.
+# Those two lines lie on top of each other, so why did only one of them finish? Side variables make for better branching. With $y$ alone, a node has three cases: train, test or neither. With $z_v$ it has two, and either value settles the node for both sets.
 #
 # ### Exercise 3: the disjoint model, with a new rule
 #
-# A test user with a single row gives a very noisy score. So here is a rule that the lecture did not have: a user who is in a set has at least so many rows there. The test share now has two bounds, too.
+# A test user with a single row gives a very noisy score. So here is a new rule: a user who is in a set has at least so many rows there. That is another "if", so look for a switch. The test share now has two bounds, too.
 
 # %% exercise="solve_disjoint"
 def solve_disjoint(interactions, test_share, min_items, min_rows_per_user):
@@ -727,52 +960,78 @@ check(solve_disjoint)
 sample = simulate_feedback(14, 24, [0.5, 0.5], n_draws=45, seed=1)
 
 if ready(solve_disjoint):
+    kept_rows = []
     for fewest in (1, 2, 3, 4):
         labels = list(solve_disjoint(sample, (0.2, 0.4), 2, fewest))
-        kept = len(labels) - labels.count("dropped")
-        print(f"At least {fewest} for each user: {kept} of {len(labels)} rows kept")
+        kept_rows.append(len(labels) - labels.count("dropped"))
+        print(f"At least {fewest} for each user: {kept_rows[-1]} of {len(labels)} rows kept")
+
+# %% active="py"
+assert (np.diff(kept_rows) < 0).all()
 
 # %% [markdown]
-# A stricter rule can never keep more rows, and the model tells you its exact price. That is the appeal of a MIP: a new requirement is a new line, not a new algorithm.
+# Each stricter rule keeps fewer rows, and the model tells you its exact price. That is the appeal of a MIP: a new requirement is a new line, not a new algorithm.
 #
 # ## The soft model
 #
-# Sometimes rows are too precious to drop. The **soft** model keeps every row, lets a user or an item be in both sets, and minimises how many are **shared** in that way.
+# Sometimes rows are too precious to drop. What we call a **soft split** keeps every row, and lets a user or an item be in both sets. Such a node is *shared*, and we want as few of them as possible.
 #
-# Every row is now in exactly one set, and every node in one or in two. The bits and their links mean what they did, but rule 1 gives way to a new objective:
+# In the table of drinks, we would put Bob's mocha in train with his teas. Nothing is dropped, and one node, the mocha, is shared.
+#
+# The variables and their links mean what they did. Rule 1 goes, and every row is now in exactly one set:
 #
 # $$
-# \text{minimise} \; \sum_v \left( y_{v,\text{train}} + y_{v,\text{test}} - 1 \right) \quad \text{subject to} \quad x_{r,\text{train}} + x_{r,\text{test}} = 1
+# x_{r,\text{train}} + x_{r,\text{test}} = 1
 # $$
 #
-# We try it on a table twice as large. Test must have 20% to 40% of the rows, and each set at least 25 users and 5 items of each of five categories.
+# A node's two membership variables add up to 1 if it is in one set, and to 2 if it is shared. So this objective, which we minimise, counts the shared nodes:
+#
+# $$
+# \sum_v \left( y_{v,\text{train}} + y_{v,\text{test}} - 1 \right)
+# $$
+#
+# That needs two new pieces of OR-Tools: `Minimize`, and `==` in a constraint. Here they are on the interviews, to find the quickest way to collect exactly 15 ratings.
+
+# %%
+solver = Solver.CreateSolver("SCIP")
+a, b = solver.IntVar(0, 5, "a"), solver.IntVar(0, 5, "b")
+solver.Add(3 * a + 5 * b == 15)
+solver.Minimize(4 * a + 7 * b)
+if solver.Solve() == Solver.OPTIMAL:
+    print(f"a = {round(a.solution_value())}, b = {round(b.solution_value())}")
+
+# %% active="py"
+assert (round(a.solution_value()), round(b.solution_value())) == (5, 0)
+assert soft_split(toy, (0.2, 0.4)).n_shared == 1
+
+# %% [markdown]
+# Five short interviews take 20 minutes, where three long ones would take 21.
+#
+# You will write the soft model shortly. First, here is the course's `soft_split` on a table twice as large as before. Test must have 20% to 40% of the rows, and each set at least 25 users and 5 items of each of five categories.
 
 # %%
 large = simulate_feedback(100, 200, [0.4, 0.2, 0.2, 0.1, 0.1], n_draws=400, seed=1)
 
 soft = soft_split(large, (0.2, 0.4), min_users=25, min_items_per_category=5)
-print(f"{soft}\nShared users and items: {soft.n_shared}")
-soft.summary().round(2)
-
-# %%
-soft.by_category().round(2)
+print(f"Shared users and items: {soft.n_shared}. Proven optimal: {soft.optimal}")
+soft.summary()[["rows", "users", "items"]]
 
 # %% active="py"
-assert soft.n_shared == 16 and not soft.optimal
+assert soft.n_shared == 16 and not soft.optimal and soft.dropped.empty
 
 
 # %% [markdown]
-# All the rows are kept, and 16 nodes are shared, so the own shares fall below 1. This time `optimal` is false. Sixteen is the best that we know, but the table is too large for a quick proof.
+# Every row is kept, and 16 users and items are counted in both lines of the table. This time there is no proof. Sixteen is the best that we know, but the table is too large for a quick one.
 #
 # ### A shortcut through the cliques?
 #
-# A solver's work grows with the number of decisions, so it is tempting to make them in bulk. The members of a clique belong together, so give each clique $C$ one bit $t_C$:
+# A solver's work grows with the number of decisions, so it is tempting to make them in bulk. The members of a clique belong together, so *tie* them: give each clique $C$ one binary variable $t_C$, which all its members must follow.
 #
 # $$
 # y_{v,\text{train}} = t_C \quad \text{for each } v \in C
 # $$
 #
-# Either all its members are in train, or none is, and then they are all in test. This is a **heuristic**: a rule of thumb with no guarantee. It can cut off the optimum, or even every solution. If four users have one row each, all for the same item, it forces all four rows into one set.
+# Either all its members are in train, or none is, and then they are all in test. This is a **heuristic**: a rule of thumb with no guarantee. It can rule out the best split, or even every split. If four users have one row each, all for the same item, it forces all four rows into one set.
 #
 # ### Exercise 4: the soft model
 
@@ -828,22 +1087,22 @@ if ready(cooccurrence_cliques, solve_soft):
     print(f"All {len(all_cliques)} maximal cliques:", solve_large(all_cliques))
 
 # %% [markdown]
-# Against the clock, the cliques may well look like a help. But no amount of time would bring that second figure near 16, and we can see why by counting.
+# A few seconds are too few for this table, so either figure may be the lower one. But with the cliques tied, no amount of time would bring it near 16, and we can see why by counting.
 #
-# Cliques overlap, and two that share a member share their bit. So the ties spread through a whole component. The giant component is too big to stay out of train, so *all* its nodes are in train, and each of them that test uses is shared.
+# Cliques overlap, and two that have a member in common must have the same $t_C$. So the ties spread through a whole component. The giant component is too big to stay out of train, so *all* its nodes are in train, and each of them that test uses is shared.
 
 # %%
 pairs = zip(large["user"], large["item"], strict=True)
 large_graph = igraph.Graph.TupleList((("user", u), ("item", i)) for u, i in pairs)
 outside = large_graph.vcount() - max(large_graph.connected_components().sizes())
 
-needed = 25 + 5 * 5
-print(f"Test needs {needed} nodes, and only {outside} lie outside the giant component.")
+needed = 25 + 5 * 5  # users, and items of five categories
+print(f"Test needs {needed} nodes.")
+print(f"Only {outside} lie outside the giant component.")
 print(f"So with all the cliques tied, at least {needed - outside} are shared.")
 
 # %% active="py"
 assert needed - outside == 44
-
 
 # %% [markdown]
 # The shortcut turns 16 into at least 44. Tying only the *largest* cliques should do less harm. To measure that, we need a search that copes with this table better than a solver does.
@@ -852,6 +1111,14 @@ assert needed - outside == 44
 #
 # **Local search** starts from any split, looks at the splits that are one small move away, and takes the best. It repeats that until no move helps. For the disjoint model, the natural move takes one node to the other side.
 #
+# In the table of drinks, start with only Di and the mocha on the test side. That drops Bob's mocha and Cy's, and keeps 5 rows. Moving Bob to test would win back his mocha but lose his two teas, which leaves 4. Moving Cy wins one row and loses none, which makes 6. So Cy moves.
+
+# %% active="py"
+for users, n_dropped in [({"Di"}, 2), ({"Di", "Bob"}, 3), ({"Di", "Cy"}, 1)]:
+    assert len(split_by_sides(toy, users, {"mocha"}).dropped) == n_dropped
+
+
+# %% [markdown]
 # ### Exercise 5: a step of local search
 
 # %% exercise="local_search_step"
@@ -884,6 +1151,9 @@ def local_search_step(interactions, test_users, test_items, test_share):
 check(local_search_step)
 
 
+# %% [markdown]
+# We repeat your step until nothing changes, on the small table of exercise 3, and from six different random starts.
+
 # %%
 def climb(table, sides, test_share):
     while True:
@@ -897,18 +1167,26 @@ if ready(local_search_step):
     starts = (random_sides(sample) for _ in range(99))
     allowed = (s for s in starts if 0.2 <= split_by_sides(sample, *s).test_share <= 0.4)
     ends = [climb(sample, next(allowed), (0.2, 0.4)) for _ in range(6)]
-    print("Rows dropped, from six random starts:", [len(end.dropped) for end in ends])
-    print("At the optimum:", len(disjoint_split(sample, (0.2, 0.4)).dropped))
+    dropped = [len(end.dropped) for end in ends]
+    fewest_dropped = len(disjoint_split(sample, (0.2, 0.4)).dropped)
+    print("Rows dropped, from six starts:", dropped)
+    print("At the optimum:", fewest_dropped)
 
 # %% active="py"
-assert len({len(end.dropped) for end in ends}) > 1
+assert len(set(dropped)) > 1 and min(dropped) > fewest_dropped
 
 # %% [markdown]
-# Where it ends depends on where it starts. It stops at a **local optimum**: a split that no single move improves, though two or three moves together might.
+# Where the search ends depends on where it starts, and none of the six reaches the optimum. Each stops at a **local optimum**: a split that no single move improves, though two or three moves together might. It is like a walker in fog who only goes uphill, and so stops on the first small hill.
 #
-# **Simulated annealing** gets out of those. It tries one random move at a time, and accepts even one that raises the cost by $\Delta$, with probability $e^{-\Delta / T}$. The **temperature** $T$ falls as it goes, so the search roams at first and settles later.
+# ### Simulated annealing
 #
-# Here it is for the soft model. It may break a rule on the way, at a price, so first we count the shared nodes and the breaches. Numba's `@njit` compiles a function, which makes these loops about as fast as C.
+# To leave a small hill, you must be willing to go down. **Simulated annealing** tries one random move at a time. It always accepts a move that lowers the cost. It accepts one that raises the cost by $\Delta$ with the probability $e^{-\Delta / T}$, where $T$ is called the *temperature*.
+#
+# At $T = 1$, a move that costs one more is accepted 37% of the time. At $T = 0.2$, it is accepted less than 1% of the time. The temperature falls as the search goes on, so it roams at first and settles later.
+#
+# Here it is for the soft model, on the large table. The search may break a rule on the way, at a price. So the cost has two parts, which `count` returns: the shared nodes, and the *violations*, which say by how much the rules are missed. A test set that is two users short has two violations.
+#
+# Numba's `@njit` compiles a function to machine code, which makes plain loops like these fast.
 
 # %%
 from numba import njit
@@ -923,23 +1201,25 @@ FEWEST, MOST = np.ceil(0.2 * len(large)), np.floor(0.4 * len(large))
 
 @njit
 def count(sides, ties):
-    member = np.zeros((2, len(GROUP)), np.int8)
+    """sides[row] is 0 for train and 1 for test. A tie is an array of nodes."""
+    member = np.zeros((2, len(GROUP)), np.int8)  # y, for each set and node
     for row, side in enumerate(sides):
         member[side, ENDS[row, 0]] = member[side, ENDS[row, 1]] = 1
-    sizes = np.zeros((2, len(NEEDS)), np.int64)
+    sizes = np.zeros((2, len(NEEDS)), np.int64)  # each set's members, by group
     for node, group in enumerate(GROUP):
         sizes[0, group] += member[0, node]
         sizes[1, group] += member[1, node]
-    breaches = np.maximum(NEEDS - sizes, 0).sum()
-    breaches += max(0, FEWEST - sides.sum(), sides.sum() - MOST)
+
+    violations = np.maximum(NEEDS - sizes, 0).sum()  # missing users and items
+    violations += max(0, FEWEST - sides.sum(), sides.sum() - MOST)  # test rows
     for tie in ties:
         in_train = member[0][tie].sum()
-        breaches += min(in_train, len(tie) - in_train)
-    return sizes.sum() - len(GROUP), breaches
+        violations += min(in_train, len(tie) - in_train)
+    return sizes.sum() - len(GROUP), violations
 
 
 # %% [markdown]
-# A move takes one row to the other set: alone, with all its user's rows, or with all its item's.
+# A move takes one row to the other set: alone, with all its user's rows, or with all its item's. We make half a million moves, and remember the best split that broke no rule.
 
 # %%
 @njit
@@ -947,19 +1227,23 @@ def anneal(ties, seed):
     np.random.seed(seed)
     sides, cost, fewest_shared = np.zeros(len(ENDS), np.int64), np.inf, len(GROUP)
     for temperature in np.linspace(0.3, 0.14, 500_000):
-        row, end = np.random.randint(len(ENDS)), np.random.randint(3)
+        row = np.random.randint(len(ENDS))
+        end = np.random.randint(3)  # 0: with its user, 1: with its item, 2: alone
         trial = sides.copy()
         for other in range(len(ENDS)):
             if other == row or (end < 2 and ENDS[other, end] == ENDS[row, end]):
                 trial[other] = 1 - sides[row]
-        shared, breaches = count(trial, ties)
-        trial_cost = shared + 0.35 * breaches
+        shared, violations = count(trial, ties)
+        trial_cost = shared + 0.35 * violations
         if np.random.random() < np.exp((cost - trial_cost) / temperature):
             sides, cost = trial, trial_cost
-            if breaches == 0:
+            if violations == 0:
                 fewest_shared = min(fewest_shared, shared)
     return fewest_shared
 
+
+# %% [markdown]
+# We run it eight times with no cliques tied, and eight times with only the largest ones tied. Each number is the shared nodes of one run.
 
 # %%
 def largest_cliques(column, first_node):
@@ -974,7 +1258,7 @@ if ready(cooccurrence_cliques):
     found = {}
     for name, ties in [("No cliques", untied), ("Largest cliques", largest)]:
         found[name] = [anneal(ties, seed) for seed in range(8)]
-        print(f"{name}: {found[name]} shared, in eight runs")
+        print(f"{name}: {found[name]}")
     in_train = np.unique(ENDS[soft.train.index])
     torn = sum(0 < np.isin(tie, in_train).sum() < len(tie) for tie in largest)
     print(f"Our split with 16 breaks {torn} of the {len(largest)} ties.")
@@ -984,43 +1268,51 @@ assert (min(found["No cliques"]), min(found["Largest cliques"])) == (16, 17)
 assert np.median(found["No cliques"]) == 17 and torn > 0
 
 # %% [markdown]
-# These few lines usually reach 17, and now and then 16. With the largest cliques tied they get no lower than 17, and our best split is no longer allowed. That is weak evidence, since neither figure is proven, but it points the same way: tying a few cliques costs a little, and tying all of them costs a great deal.
+# With no ties, these few lines usually reach 17, and at best 16. With the largest cliques tied they get no lower than 17, and our best split is no longer allowed. That is weak evidence, since neither figure is proven, but it points the same way: tying a few cliques costs a little, and tying all of them costs a great deal.
 #
 # ## At real size
 #
-# MovieLens has 500 times the rows of our small table, far beyond a proof. There `disjoint_split` searches instead. Users and items take turns to lean towards the side where most of their rows are, gently at first and then firmly, and annealing polishes the result. By default it puts 19% to 21% of the kept rows in test.
+# MovieLens has 500 times the rows of our small table, which is far beyond a proof. There `disjoint_split` searches instead. Each user moves towards the side where most of their films are, then each film towards the side of most of its users, and so on by turns. Simulated annealing polishes the result. By default it puts 19% to 21% of the kept rows in test.
+#
+# The baseline is random sides, which we draw 20 times to get an interval.
 
 # %%
-start = time.perf_counter()
 optimised = disjoint_split(ratings)
-print(f"{optimised} in {time.perf_counter() - start:.1f} s")
-
 chance = mean_interval(
     [split_by_sides(ratings, *random_sides(ratings)).kept_share for _ in range(20)]
 )
-print(f"Rows kept: {optimised.kept_share:.1%}, against {chance:.1%} for random sides")
+print(f"Rows kept by random sides: {chance:.1%}")
+print(f"Rows kept by optimised sides: {optimised.kept_share:.1%}")
+
+# %% active="py"
+assert round(len(ratings) / len(feedback), -2) == 500
+assert 1 - optimised.kept_share < (1 - chance.high) / 2
 
 # %% [markdown]
-# It drops less than half of what chance drops. Graph partitioners such as Mt-KaHyPar are the usual tool for cuts of this size, but they balance the nodes' weights, not the rows that survive, so they need a search around them to hit a test share.
+# This is what we set out to do. The optimised split drops less than half of what random sides drop, and its test users and films are just as new.
+#
+# Graph partitioners such as Mt-KaHyPar are the usual tool for cuts of this size. They balance the sizes of the two sides, and not the rows that survive, so they need a search around them to hit a test share.
 #
 # ### Pitfall: an optimised split is not a random sample
 #
-# The optimiser was told to keep rows, and nothing else. Look at what it chose.
+# The optimiser was told to keep rows, and nothing else. Look at what it chose. For each set, the table shows how many ratings its users and its films have in the whole of MovieLens, on average.
 
 # %%
 splits = {"random sides": by_chance, "optimised": optimised}
 summaries = pd.concat({name: split.summary() for name, split in splits.items()})
-summaries.drop(columns=["own_users", "own_items"]).round(1)
+labels = {"user_activity": "ratings a user", "item_popularity": "ratings a film"}
+summaries[list(labels)].rename(columns=labels).round(1)
 
 # %% active="py"
-assert 1 - optimised.kept_share < (1 - chance.mean) / 2
 ratio = summaries.xs("test", level=1) / summaries.xs("train", level=1)
 assert ratio.loc["optimised", "item_popularity"] < 0.5
 assert ratio.loc["optimised", "user_activity"] > 1.2
 assert 1 < ratio.loc["random sides", "item_popularity"] < 2
 
 # %% [markdown]
-# With random sides, test films are somewhat more popular than train films, only because an obscure film often has no row left in the smaller set. The optimised split leans far the other way: its test films are less than half as popular as its train films, and its test users are busier. The cheap cut puts keen viewers and their obscure films on one side, and leaves the blockbusters on the other.
+# With random sides, test films are somewhat more popular than train films, only because an obscure film often has no row left in the smaller set.
+#
+# The optimised split leans far the other way. Its test films are less than half as popular as its train films, and its test users are busier. The cheap cut puts keen viewers and their obscure films on one side, and leaves the blockbusters on the other. This is **selection bias**: the way in which the test set was chosen makes it unlike the whole.
 #
 # That may resemble a real launch, where new items are obscure, or it may not. Report the summary beside any score. If you have rows to spare and want a fair sample of them, random sides are the better choice.
 #
@@ -1037,28 +1329,36 @@ slider(
     lambda s: diagrams.draw_test_share(by_share[s], kept_by_share, s),
     shares,
     label="test share",
-    alt="The ratings sorted into train, test and dropped, and the share kept.",
+    alt="Above, the ratings in four blocks. Below, the share kept at each test share.",
     start=3,
 )
 
 # %% active="py"
-assert kept_by_share.idxmin() >= 0.45 and kept_by_share.idxmax() == 0.05
+assert (kept_by_share.diff().loc[0.1:0.4] < 0).all() and kept_by_share.idxmin() >= 0.45
+assert abs(kept_by_share[0.5] - kept_by_share[0.45]) < 0.01
+for split in by_share.values():
+    (train_users, train_items), (test_users, test_items) = (
+        part[["user", "item"]].nunique() for part in (split.train, split.test)
+    )
+    grey = len(split.dropped) / (train_users * test_items + test_users * train_items)
+    assert grey < len(split.train) / (train_users * train_items)
+    assert grey < len(split.test) / (test_users * test_items)
 assert all(
     kept > 1 / (s**0.5 + (1 - s) ** 0.5) ** 2 + 0.15
     for s, kept in kept_by_share.items()
 )
 
 # %% [markdown]
-# On the left each dot is a rating, with the busiest users and films first on each side. The grey blocks are large, but the optimiser has made them sparse.
+# The upper panel is the picture of four blocks from the start of the chapter, with a dot for each rating. The busiest users and films come first on each side. The grey blocks are large, but the optimiser has made them the sparsest.
 #
-# The nearer the split is to half and half, the more it costs. At every share, optimising keeps far more than chance.
+# The lower panel answers the question. A larger test share costs more rows, until the curve levels off near half and half. At every share, optimising keeps far more than random sides do.
 #
 # ## Take-aways
 #
-# - A random row split says nothing about new users and items. For that, the two sets must share neither.
-# - Random sides drop 44% of the rows at a test share of a fifth. Optimised sides drop far fewer, but are a biased sample: report the bias.
-# - A MIP is variables, linear constraints and an objective. Link membership both ways, and audit the result with separate code.
-# - Forms that allow the same solutions can differ hugely in speed. The tighter LP relaxation lets the solver discard more.
+# - A random row split flatters a model that will meet new users and items. To test for cold start, the two sets must share neither.
+# - Random sides drop 44% of the rows at a test share of a fifth. Optimised sides drop far fewer, but they bring selection bias: report it.
+# - A MIP is variables, linear constraints and an objective. Big-M says "if", and a linearised product says "and". Audit the result with separate code.
+# - Formulations that allow the same solutions can differ hugely in speed. The tighter LP relaxation lets the solver prune more.
 # - Shortcuts such as tied cliques change the problem, so measure what they cost. Past a few hundred rows, give up the proof and search.
 #
 # ## Quiz
@@ -1083,7 +1383,7 @@ assert all(
 # %% [markdown] tags=["quiz"]
 # **2. Your model demands 10 users in test and is solved to optimality, yet the test rows have only 6. What is the likely fault?**
 #
-# - A. Membership bits can be 1 without a row in the set
+# - A. Membership variables can be 1 without a row in the set
 # - B. The big-M constant is too large
 # - C. The time limit was too short
 #
@@ -1091,7 +1391,7 @@ assert all(
 #
 # **A** is right.
 #
-# - A. Rows force membership, but nothing makes a member have a row, so four ghosts fill the quota.
+# - A. Rows force membership, but nothing makes a member have a row, so four of the ten members are empty.
 # - B. A large constant weakens the bound and slows the solver, but allows the same splits.
 # - C. A time limit can cost optimality, but a split that is returned still obeys the model.
 #
@@ -1115,7 +1415,7 @@ assert all(
 # </details>
 
 # %% [markdown] tags=["quiz"]
-# **4. Why is bounding each row by its node's bit better than one big-M constraint for the node?**
+# **4. Why is a constraint on each row better than one big-M constraint for the node?**
 #
 # - A. It has fewer constraints
 # - B. It rules out more fractional solutions
@@ -1126,8 +1426,8 @@ assert all(
 # **B** is right.
 #
 # - A. It has more. A larger model can be the faster one.
-# - B. So the relaxation's bound is nearer the truth, and branches are discarded sooner.
-# - C. With whole bits, both forms allow exactly the same splits.
+# - B. So the relaxation's bound is nearer the truth, and branches are pruned sooner.
+# - C. With whole numbers, both formulations allow exactly the same splits.
 #
 # </details>
 
@@ -1159,7 +1459,7 @@ assert all(
 #
 # **C** is right.
 #
-# - A. That removes the leak, but it is not the only thing that changed.
+# - A. That removes the data leakage, but it is not the only thing that changed.
 # - B. Optimal means that it keeps the most rows, not that it is representative.
 # - C. On MovieLens the test films were far more obscure. Compare with a baseline on the same test set.
 #
@@ -1169,8 +1469,8 @@ assert all(
 # ## Further reading
 #
 # - Schein, Popescul, Ungar and Pennock, *Methods and Metrics for Cold-Start Recommendations* (SIGIR 2002), on evaluating recommendations of items that nobody has rated.
-# - Park and Marcotte, *Flaws in Evaluation Schemes for Pair-Input Computational Predictions* (Nature Methods, 2012), finds the same leak in biology. [DataSAIL](https://github.com/kalininalab/DataSAIL) splits such data with a solver.
-# - Vielma, *Mixed Integer Linear Programming Formulation Techniques* (SIAM Review, 2015), on what makes one form tighter than another.
+# - Park and Marcotte, *Flaws in Evaluation Schemes for Pair-Input Computational Predictions* (Nature Methods, 2012), finds the same data leakage in biology. [DataSAIL](https://github.com/kalininalab/DataSAIL) splits such data with a solver.
+# - Vielma, *Mixed Integer Linear Programming Formulation Techniques* (SIAM Review, 2015), on what makes one formulation tighter than another.
 # - Gottesbüren, Heuer, Maas, Sanders and Schlag, [*Scalable High-Quality Hypergraph Partitioning*](https://arxiv.org/abs/2303.17679) (ACM Transactions on Algorithms, 2024), describes Mt-KaHyPar.
 # - The [OR-Tools guide to integer optimisation](https://developers.google.com/optimization/mip) has more worked models.
 # - The ratings are from Harper and Konstan, *The MovieLens Datasets: History and Context* (ACM TiiS, 2015).

@@ -287,7 +287,7 @@ def _common_mistakes(judge: Judge) -> list[Mistake]:
         if not low <= _test_share(case, result) <= high:
             return None if set(result) == {"dropped"} else False
         lacks_users = _fewest_users(case, result) < case.get("min_users", 0)
-        # A bit without a row can also tear a clique, so other faults do not speak against it.
+        # A member without a row can also tear a clique, so other faults do not speak against it.
         return lacks_users or _fewest(case, result, "size") < case["min_items"] or None
 
     return [
@@ -305,13 +305,13 @@ def _common_mistakes(judge: Judge) -> list[Mistake]:
         ),
         Mistake(
             "rows_for_items",
-            "the category minimum counts rows: add up the items' membership bits instead.",
+            "the category minimum counts rows: add up the items' membership variables instead.",
             enough_rows_only,
         ),
         Mistake(
             "one_way",
-            "if the minimum is in your model, membership is linked one way only: a bit can be 1 "
-            "with no row in the set. Add that the node's rows there sum to at least its bit.",
+            "if the minimum is in your model, membership is linked one way only: a node's y can "
+            "be 1 with no row in the set. Add that its rows there sum to at least y.",
             counted_without_a_row,
         ),
         Mistake(
@@ -345,10 +345,10 @@ SOLVE_DISJOINT = Exercise(
     title="The disjoint model, with a new rule",
     points=3,
     hints=[
-        "Start from the lecture's model, and take the share and the minimum from the arguments. "
+        "Start from the chapter's model, and take the share and the minimum from the arguments. "
         "Multiply the share out: test rows >= low * kept rows, and likewise for high.",
         "The new rule is one constraint for each user and set. It must ask for nothing when the "
-        "user's bit is 0. Which constraint of the lecture says this for a minimum of one row?",
+        "user's y is 0. Which constraint of the chapter says this for a minimum of one row?",
         "`solver.Solve()` returns a status. Read `solution_value()` only if it is "
         "`Solver.OPTIMAL`, and compare the value with 0.5: a solver's 1 may be 0.999999.",
     ],
@@ -379,7 +379,7 @@ SOLVE_DISJOINT = Exercise(
         Mistake(
             "too_strict",
             "some constraint asks for too much. Often it is a user's minimum, which holds only in "
-            "a set that the user is in: multiply it by the bit.",
+            "a set that the user is in: multiply it by the user's membership variable.",
             lambda _, result: result is not None and _is_none(result),
         ),
     ],
@@ -393,12 +393,12 @@ SOLVE_SOFT = Exercise(
     title="The soft model",
     points=3,
     hints=[
-        "One bit a row is enough: if x says that it is in test, 1 - x says that it is in train. "
-        "Keep two membership bits for each user and item, linked to its rows both ways.",
+        "One variable a row will do: if x says that it is in test, 1 - x says it is in train. "
+        "Keep two membership variables for each user and item, linked to its rows both ways.",
         "Every user and item is in one set or in two. So minimising the sum of all membership "
-        "bits minimises the number that are in two.",
-        "Give each clique a bit, and make each member's train bit equal to it. `SetTimeLimit` "
-        "takes whole milliseconds, and after it the status may be `Solver.FEASIBLE`.",
+        "variables minimises the number that are in two.",
+        "Give each clique a binary variable, and make each member's y for train equal to it. "
+        "`SetTimeLimit` takes whole milliseconds, and the status may then be `Solver.FEASIBLE`.",
     ],
     cases=soft_cases,
     judge=judge_soft,
@@ -414,7 +414,7 @@ SOLVE_SOFT = Exercise(
         *_common_mistakes(judge_soft),
         Mistake(
             "untied",
-            "the cliques do not bind: all the members of one need the same train bit.",
+            "the cliques do not bind: all the members of one need the same y for train.",
             _torn_cliques,
         ),
         Mistake(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from course_utils.checking import require
 
-# Not the whole package: the lecture's own helpers, which an answer may call, return its `Split`.
+# Not the whole package: the chapter's own helpers, which an answer may call, return its `Split`.
 TOOLKIT = tuple(
     f"course_utils.splitting.{name}"
     for name in ("disjoint_split", "soft_split", "rules", "exact", "heuristic", "moves")
