@@ -1,6 +1,7 @@
 """The glossary's entries, and which of them a bold phrase names."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from nbformat import NotebookNode
 from course_utils.publishing.pages import ROOT, has_tag
 
 GLOSSARY = "docs/glossary"
-_ENTRY = re.compile(r"^(\S.*)\n((?: +\S.*\n)+)", re.MULTILINE)
+_ENTRY = re.compile(r"^(\S.*)\n((?:\S.*\n)*)((?: +\S.*\n)+)", re.MULTILINE)
 # What may hold two stars, or a bold phrase that cannot become a link, comes first and is skipped.
 _BOLD = re.compile(
     r"""
@@ -37,11 +38,14 @@ _PLURAL_ENDINGS = (
 class Entry:
     term: str
     definition: str
+    #: The lines between the term and its definition.
+    synonyms: tuple[str, ...] = ()
 
     @property
     def anchor(self) -> str:
-        """The entry's id on the glossary's page."""
-        return "term-" + re.sub(r"[^A-Za-z0-9._]+", "-", self.term).strip("-")
+        """The entry's id on the glossary's page, as Sphinx makes it."""
+        letters = unicodedata.normalize("NFKD", self.term).encode("ascii", "ignore").decode()
+        return re.sub(r"[^A-Za-z0-9._]+", "-", f"term-{letters}").rstrip("-")
 
     @property
     def tooltip(self) -> str:
@@ -50,10 +54,9 @@ class Entry:
 
     @property
     def names(self) -> list[str]:
-        """The term; and for "Inverted file (IVF)", also "Inverted file" and "IVF"."""
-        if parts := re.fullmatch(r"(.+) \((.+)\)", self.term):
-            return [self.term, *parts.groups()]
-        return [self.term]
+        """The term and its synonyms. "Inverted file (IVF)" is also "Inverted file" and "IVF"."""
+        parts = re.fullmatch(r"(.+) \((.+)\)", self.term)
+        return [self.term, *(parts.groups() if parts else ()), *self.synonyms]
 
 
 class Glossary:
@@ -61,7 +64,10 @@ class Glossary:
 
     def __init__(self, markdown: str) -> None:
         block = markdown.partition("```{glossary}\n")[2]
-        self.entries = [Entry(term, " ".join(text.split())) for term, text in _ENTRY.findall(block)]
+        self.entries = [
+            Entry(term, " ".join(text.split()), tuple(synonyms.splitlines()))
+            for term, synonyms, text in _ENTRY.findall(block)
+        ]
         self._by_name = {_plain(name): entry for entry in self.entries for name in entry.names}
 
     @classmethod

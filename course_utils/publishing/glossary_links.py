@@ -70,7 +70,7 @@ def _link_back(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     glossary = Glossary.read(Path(app.srcdir))
     chapter_pages = _chapter_pages(app)
     for item in doctree.findall(nodes.definition_list_item):
-        term, definition = item.children
+        term, *_, definition = item.children
         if (entry := glossary.find(term.astext())) is None:
             continue
         line = nodes.paragraph(classes=["glossary-mentions"])

@@ -56,8 +56,8 @@ def _topic_opened_by(element: nodes.Element) -> Topic | None:
     if isinstance(element, nodes.section):
         return Topic(element["ids"][0], _prose(element[0]))
     if isinstance(element, nodes.definition_list_item) and "glossary" in element.parent["classes"]:
-        term = next(element.findall(nodes.term))
-        return Topic(term["ids"][0], _prose(term), is_entry=True)
+        terms = list(element.findall(nodes.term))
+        return Topic(terms[0]["ids"][0], " / ".join(map(_prose, terms)), is_entry=True)
     if isinstance(element, addnodes.desc):
         signature = next(element.findall(addnodes.desc_signature))
         if signature["ids"]:

@@ -142,8 +142,15 @@ def test_both_spellings_find_the_same(tab, url):
 
 def test_each_glossary_entry_comes_first_for_its_name(tab, url):
     open_search(tab, url)
-    for entry in Glossary.read().entries:
-        assert search(tab, entry.term)[0] == f"/docs/glossary.html#{entry.anchor}"
+    entries = Glossary.read().entries
+    first_hits = """queries => queries.map(query => {
+        const form = document.getElementById("search-form");
+        form.elements.q.value = query;
+        form.requestSubmit();
+        return document.querySelector(".search-hit a").hash;
+    })"""
+    found = tab.evaluate(first_hits, [entry.term for entry in entries])
+    assert found == [f"#{entry.anchor}" for entry in entries]
     for query in ("PQ", "What is product quantization?"):
         assert "#term-Product-quantisation" in search(tab, query)[0]
     tab.keyboard.press("Enter")

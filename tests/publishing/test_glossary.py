@@ -1,11 +1,15 @@
 """Bold terms link to the glossary, and its entries link back."""
 
+import re
+
 import pytest
+from docutils.utils import new_document
+from sphinx.util.nodes import make_id
 
 from course_utils.publishing.addresses import Addresses
-from course_utils.publishing.glossary import GLOSSARY, Glossary
+from course_utils.publishing.glossary import GLOSSARY, Glossary, is_lesson
 from course_utils.publishing.learner import notebook_text
-from course_utils.publishing.pages import get_page
+from course_utils.publishing.pages import get_page, pages
 from tests.publishing.small_site import SmallSite
 
 TEXT = """\
@@ -26,6 +30,7 @@ Nearest neighbours
   The closest vectors.
 
 Query
+Search vector
   What is searched for.
 
 Sparse matrix
@@ -47,6 +52,7 @@ Sparse matrix
         ("IVF", "Inverted file (IVF)"),
         ("nearest neighbour", "Nearest neighbours"),
         ("queries", "Query"),
+        ("search vectors", "Query"),
         ("sparse matrices", "Sparse matrix"),
     ],
 )
@@ -71,6 +77,28 @@ def test_a_notebook_links_its_terms_only_where_the_site_is_known():
     link = "**](https://example.org/c/docs/glossary.html#term-Codebook)"
     assert link in notebook_text(page, Addresses("https://example.org/c/"))
     assert "glossary.html" not in notebook_text(page, Addresses())
+
+
+def test_every_entry_is_bold_in_some_chapter():
+    glossary = Glossary.read()
+    cells = [cell for page in pages() for cell in page.read().cells if is_lesson(cell)]
+    bold = {entry for cell in cells for entry in glossary.entries_in(cell.source)}
+    assert bold
+    assert [entry.term for entry in glossary.entries if entry not in bold] == []
+
+
+def test_the_entries_are_in_order_and_no_two_share_a_name():
+    glossary = Glossary.read()
+    letters = [re.sub(r" \(.*|\W", "", entry.term.lower()) for entry in glossary.entries]
+    assert letters == sorted(letters)
+    for entry in glossary.entries:
+        assert {glossary.find(name) for name in entry.names} == {entry}
+        assert not re.search(r"\(Chapters? \d", entry.definition), "these links are generated"
+
+
+def test_each_anchor_is_the_one_that_sphinx_makes():
+    for entry in Glossary.read().entries:
+        assert entry.anchor == make_id(None, new_document(""), "term", entry.term)
 
 
 def links_back(site, anchor):

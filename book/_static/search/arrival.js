@@ -6,7 +6,11 @@
 
   /** What the result quoted: a passage, a term with its definition, or a section's opening. */
   function quotedParts() {
-    if (target.matches("dt")) return [target, target.nextElementSibling];
+    if (target.matches("dt")) {
+      const parts = [target];
+      while (parts.at(-1)?.matches("dt")) parts.push(parts.at(-1).nextElementSibling);
+      return parts;
+    }
     if (target.matches("section")) {
       return [target.querySelector("h1, h2, h3, h4, h5, h6"), target.querySelector("p[id]")];
     }

@@ -50,7 +50,7 @@ class SearchEngine {
     const matches = withAll.length ? withAll : this.#matches({ queries, combineWith: "OR" });
 
     const phrase = SearchTerms.phrase(text);
-    const hits = matches.map((match) => this.#hit(match, phrase));
+    const hits = matches.map((match) => this.#hit(match, words, phrase));
     hits.sort((a, b) => b.isDefinition - a.isDefinition || b.score - a.score);
     const best = new Map();
     for (const hit of hits) {
@@ -78,19 +78,27 @@ class SearchEngine {
     return this.#index.search(query).filter(hasOwnWord);
   }
 
-  #hit(match, phrase) {
+  #hit(match, words, phrase) {
     const { page, topic, passage } = this.#targets[match.id];
+    const terms = new Set(match.terms);
     const hasPhrase = SearchTerms.phrase(passage?.text ?? topic.heading).includes(phrase);
-    // "Inverted file (IVF)" goes by three names: the whole, and each part.
-    const names = [topic.heading, ...topic.heading.split(" (")];
     return {
       page,
       topic,
       passage,
-      terms: new Set(match.terms),
+      terms,
       score: match.score * page.weight * (hasPhrase ? SearchEngine.PHRASE_WEIGHT : 1),
-      isDefinition:
-        topic.is_entry && !passage && names.some((name) => SearchTerms.phrase(name) === phrase),
+      isDefinition: topic.is_entry && !passage && this.#isNamed(topic, words, terms),
     };
+  }
+
+  /** Whether the query's words, which matched `terms`, are a whole name of a glossary entry. */
+  #isNamed(entry, words, terms) {
+    const isMatched = (word) => SearchTerms.of(word).some((term) => terms.has(term));
+    // A heading may hold an abbreviation in brackets, and synonyms after slashes.
+    const fullNames = entry.heading.split(" / ");
+    return [...fullNames, ...fullNames.flatMap((name) => name.split(" ("))]
+      .map((name) => [...new Set(SearchTerms.keyWords(name))])
+      .some((name) => name.length === words.length && name.every(isMatched));
   }
 }
