@@ -2,6 +2,7 @@
 // enough, each row becomes a card whose values are labelled with their columns' headings.
 document.addEventListener("DOMContentLoaded", () => {
   const SENTENCE = 40; // Characters. A cell with more gets a column wide enough to read it in.
+  const NUMBER = /^[-+\d.e]+( [\d:]+)?$/; // Or a date. Neither may wrap at a hyphen.
 
   // The rows of a section, with a cell that spans rows or columns at each position that it covers.
   function grid(rows) {
@@ -45,6 +46,7 @@ document.addEventListener("DOMContentLoaded", () => {
         const text = cell.textContent.trim();
         cell.dataset.label = labels[column] ?? "";
         cell.classList.toggle("sentence", text.length > SENTENCE);
+        cell.classList.toggle("number", NUMBER.test(text));
         cell.classList.toggle("blank", !text && !cell.querySelector("img"));
       });
     });

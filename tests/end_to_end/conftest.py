@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +10,8 @@ from course_utils.publishing.pages import ROOT
 
 @pytest.fixture(scope="session")
 def site():
-    folder = ROOT / "_build" / "html"
+    """The built site, or the one that COURSE_SITE names, such as a preview."""
+    folder = Path(os.environ.get("COURSE_SITE") or ROOT / "_build" / "html").resolve()
     assert (folder / "index.html").exists(), "run `make book` first"
     return folder
 
