@@ -117,7 +117,7 @@ ratings.head(3)
 # - With **explicit feedback**, users tell us what they think, as with these ratings of up to five stars. It is clear, but few people bother to give it.
 # - With **implicit feedback**, we only see what they do: a click, a play, a purchase. It is plentiful, but it has no way to say "no". If you never played a song, you may dislike it, or you may never have heard of it.
 #
-# Most recommenders live on implicit feedback, so we give our data that form. We call a rating of four or five stars a *like*, and forget the rest. We also sort the likes by time, which we will need later.
+# Most recommenders live on implicit feedback, so we give our data that form. We call a rating of four stars or more a *like*, and forget the rest. We also sort the likes by time, which we will need later.
 
 # %%
 likes = ratings[ratings["rating"] >= 4].drop_duplicates(["user", "item"])
@@ -380,7 +380,7 @@ assert ours[:8] == recommend_films(favourites)["film"].tolist()
 assert sum("Animation" in load_films().set_index("title")["genres"][film] for film in ours[:8]) >= 5
 
 # %% [markdown]
-# This is the list from the top of the page, and you have now seen all of the recommender behind it. (Yours may differ if you chose a film with fewer than five likes.) We will call it *also liked*; papers call it item-based collaborative filtering.
+# That is the start of the list from the top of the page, and you have now seen all of the recommender behind it. (Yours may differ if you chose a film with fewer than five likes.) We will call it *also liked*; papers call it item-based collaborative filtering.
 #
 # ## Is it any good?
 #
@@ -396,13 +396,16 @@ diagrams.draw_split()
 # - The **training set** is what the recommender learns from.
 # - The **validation set** is a mock exam. We use it as often as we like, to compare ideas.
 # - The **test set** is the real exam. We use it once, at the end.
+#
+# A user with five likes or fewer keeps them all, since we need something to recommend from.
 
 # %%
 def hold_out(likes):
-    """Each user's last five likes, if there are more than five, and the rest."""
+    """Split the likes into the earlier ones, and each user's last five."""
     by_user = likes.groupby("user")["item"]
-    is_late = (by_user.cumcount(ascending=False) < 5) & (by_user.transform("size") > 5)
-    return likes[~is_late], likes[is_late]
+    is_late = by_user.cumcount(ascending=False) < 5
+    is_hidden = is_late & (by_user.transform("size") > 5)
+    return likes[~is_hidden], likes[is_hidden]
 
 
 before_test, test = hold_out(likes)
@@ -503,7 +506,7 @@ check(average_precision)
 # %% [markdown]
 # ### NDCG
 #
-# The other way is to give each rank a fixed worth. A hit at rank $r$ *gains* $1 / \log_2(r + 1)$, which falls gently:
+# The other way is to give each rank a fixed worth. The *gain* of a hit at rank $r$ is $1 / \log_2(r + 1)$, which falls gently:
 #
 # | rank | gain of a hit |
 # |---|---|
@@ -567,51 +570,82 @@ slider(
 
 
 # %% [markdown]
-# Precision and recall do not move. Average precision falls steeply, and NDCG more gently. From here on we use NDCG@10, which you will meet in most papers.
+# Precision and recall do not move. Average precision falls steeply, and NDCG more gently.
 #
 # ### Also liked against popularity
 #
-# Both recommenders learn from the training set alone. For each user, `ndcg_by_user` makes a list and scores it against the hidden likes.
+# Now for the mock exam. Both recommenders learn from the training set alone, and make a list of ten for each user in the validation set.
 
 # %%
-def ndcg_by_user(score, known, hidden):
-    """`score(liked)` gives every film a score, from one user's known likes."""
+def make_lists(score, known, hidden):
+    """A pair (relevant, recommended) for each user with hidden likes.
+
+    `score` is a function: from a user's known likes to a score for every film.
+    """
     liked = known.groupby("user")["item"].agg(list)
-    results = {}
-    for user, relevant in hidden.groupby("user")["item"].agg(list).items():
-        recommended = top_ten(score(liked[user]), liked[user])
-        results[user] = ndcg(relevant, recommended, 10)
-    return pd.Series(results)
+    return [
+        (relevant, top_ten(score(liked[user]), liked[user]))
+        for user, relevant in hidden.groupby("user")["item"].agg(list).items()
+    ]
 
 
-popularity = training["item"].value_counts()
-similarity = similarities(interaction_matrix(training))
+training_popularity = training["item"].value_counts()
+training_similarity = similarities(interaction_matrix(training))
 
-if ready(ndcg):
-    popular = ndcg_by_user(lambda liked: popularity, training, validation)
-    also_liked = ndcg_by_user(
-        lambda liked: also_liked_scores(liked, similarity), training, validation
-    )
-    print(f"Popularity: NDCG@10 = {popular.mean():.3f}")
-    print(f"Also liked: NDCG@10 = {also_liked.mean():.3f}")
+popular_lists = make_lists(lambda liked: training_popularity, training, validation)
+also_liked_lists = make_lists(
+    lambda liked: also_liked_scores(liked, training_similarity), training, validation
+)
 
-# %% active="py"
-assert also_liked.mean() > 1.5 * popular.mean() and also_liked.mean() < 0.1
-assert (also_liked == 0).mean() > 0.5
 
 # %% [markdown]
-# *Also liked* scores over one and a half times as much as popularity.
+# Your three functions mark every list, and we take the mean over the users.
+
+# %%
+def mean_metrics(lists):
+    rows = []
+    for relevant, recommended in lists:
+        row = {}
+        row["precision"], row["recall"] = precision_and_recall(relevant, recommended, 10)
+        row["MAP"] = average_precision(relevant, recommended, 10)
+        row["NDCG"] = ndcg(relevant, recommended, 10)
+        rows.append(row)
+    return pd.DataFrame(rows).mean()
+
+
+if ready(precision_and_recall, average_precision, ndcg):
+    means = {
+        "popularity": mean_metrics(popular_lists),
+        "also liked": mean_metrics(also_liked_lists),
+    }
+    display(pd.DataFrame(means).round(3))
+
+# %% active="py"
+assert (means["also liked"] > 1.5 * means["popularity"]).all()
+assert 0.09 < means["also liked"]["recall"] < 0.1
+assert np.mean([ndcg(*pair, 10) == 0 for pair in also_liked_lists]) > 0.5
+
+
+# %% [markdown]
+# By every metric, *also liked* scores over one and a half times as much as popularity. Its recall says that it finds nearly one hidden film in ten.
 #
-# Both numbers look tiny, and that is normal. We are trying to name five particular films out of thousands, and most users get no hit at all. A miss need not even be a bad recommendation: the user may just not have seen that film yet. So a metric means little by itself. What counts is how it compares with the baseline.
+# The numbers look tiny, and that is normal. We are trying to name five particular films out of thousands, and most users get no hit at all. A miss need not even be a bad recommendation: the user may just not have seen that film yet. So a metric means little by itself. What counts is how it compares with the baseline.
+#
+# Since the four agree, we go on with just one: NDCG@10, which you will meet in many papers.
 #
 # ## Could it be luck?
 #
-# We measured a few hundred users. Other users would have given other means, so how far can we trust ours?
+# We measured a few hundred users. Other users would have given other means, so how far can we rely on ours?
 #
 # A **confidence interval** answers that. It is a range around the measured mean, which is likely to hold the *true* mean: the one that we would get from endlessly many users. To see it at work, pretend that our users are the whole world, so that we know the true mean. Then draw twenty random samples of them, and give each its interval.
 
 # %% alt="Twenty vertical intervals, each around the mean of one sample of users. Nearly all cross the dashed line of the true mean."
+def ndcgs(lists):
+    return pd.Series([ndcg(relevant, recommended, 10) for relevant, recommended in lists])
+
+
 if ready(ndcg):
+    popular, also_liked = ndcgs(popular_lists), ndcgs(also_liked_lists)
     n_holding = diagrams.plot_samples(also_liked)
 
 # %% active="py"
@@ -620,7 +654,7 @@ assert 18 <= n_holding <= 20
 # %% [markdown]
 # The dots, each sample's mean, jump about. Yet nearly every interval reaches the true mean. The course uses 95% intervals, which are made to do so about 19 times in 20. More users give a narrower interval.
 #
-# To compare two recommenders, we take the difference between their scores *for each user*, and put an interval around the mean difference. This is a **paired interval**. Some users are easy for both recommenders and some are hard for both, and pairing cancels that out.
+# To compare two recommenders, we take the difference between their scores *for each user*, and put an interval around the mean difference. This is a **paired interval**. Some users are easy for both recommenders and some are hard for both, and pairing takes that out of the comparison.
 
 # %%
 if ready(ndcg):
@@ -635,7 +669,7 @@ assert paired_interval(also_liked, popular).low > 0.015
 # %% [markdown]
 # Each line is a mean, with its interval in brackets. Read the last one like this:
 #
-# - If the interval lies wholly above 0, as here, the gain is too large to put down to luck.
+# - If the interval lies wholly above 0, as here, the improvement is too large to put down to luck.
 # - If it holds 0, these users cannot tell us which recommender is better. That does not prove the two equal.
 #
 # ## Choosing a hyperparameter
@@ -648,16 +682,17 @@ def from_recent(n_recent, similarity):
 
 
 if ready(ndcg):
-    tried = {
-        n_recent: ndcg_by_user(from_recent(n_recent, similarity), training, validation)
-        for n_recent in (1, 3, 10, 100)
-    }
-    diagrams.plot_gains({n: paired_interval(tried[n], popular) for n in tried})
+    gains = {}
+    for n_recent in (1, 3, 10, 100):
+        score = from_recent(n_recent, training_similarity)
+        lists = make_lists(score, training, validation)
+        gains[n_recent] = paired_interval(ndcgs(lists), ndcgs(popular_lists))
+    diagrams.plot_gains(gains)
 
 # %% active="py"
-gains = {n: paired_interval(tried[n], popular) for n in tried}
 assert gains[1].low < 0 < gains[1].high and all(gains[n].low > 0 for n in (3, 10, 100))
 assert max(gains, key=lambda n: gains[n].mean) == 10
+
 
 # %% [markdown]
 # From a single like, the interval holds 0: we cannot say that we beat popularity. From three likes on, we can. Ten likes score highest, so we choose ten.
@@ -665,13 +700,17 @@ assert max(gains, key=lambda n: gains[n].mean) == 10
 # The winner of any contest has probably had some luck, so its validation score flatters it. That is why we kept the test set. We now learn from everything before it, and sit the real exam.
 
 # %% alt="Two bars of NDCG on the test set. Also liked, at about 0.07, is well ahead of popularity, at about 0.04."
-popularity = before_test["item"].value_counts()
-similarity = similarities(interaction_matrix(before_test))
+def exam(score):
+    return ndcgs(make_lists(score, before_test, test))
+
+
+final_popularity = before_test["item"].value_counts()
+final_similarity = similarities(interaction_matrix(before_test))
 
 if ready(ndcg):
     final = {
-        "popularity": ndcg_by_user(lambda liked: popularity, before_test, test),
-        "also liked": ndcg_by_user(from_recent(10, similarity), before_test, test),
+        "popularity": exam(lambda liked: final_popularity),
+        "also liked": exam(from_recent(10, final_similarity)),
     }
     print("Difference:", paired_interval(final["also liked"], final["popularity"]))
     diagrams.plot_scores(final, "On the test set")
@@ -685,13 +724,11 @@ assert final["also liked"].mean() > 1.5 * final["popularity"].mean()
 #
 # ## Pitfall: a peek at the answers
 #
-# Earlier we computed similarities from *all* the likes. It is tempting to use those again: we would still recommend from each user's known likes only, so what harm could it do?
+# Before we split the data, we computed `similarity` from *all* the likes. It is tempting to use that again: we would still recommend from each user's known likes only, so what harm could it do?
 
 # %% alt="Three bars of NDCG. With similarities from all the likes, the score is more than twice the honest one."
-leaky_similarity = similarities(interaction_matrix(likes))  # includes the test set
-
 if ready(ndcg):
-    leaky = ndcg_by_user(from_recent(10, leaky_similarity), before_test, test)
+    leaky = exam(from_recent(10, similarity))  # learnt from the test set too
     diagrams.plot_scores(final | {"with a leak": leaky}, "On the test set")
 
 # %% active="py"
@@ -709,14 +746,14 @@ assert leaky.mean() > 2 * final["also liked"].mean()
 # Collaborative filtering needs interactions. How many of the hidden likes were for films with too few of them to be in our matrix?
 
 # %%
-is_out_of_reach = ~test["item"].isin(similarity.index)
+is_out_of_reach = ~test["item"].isin(final_similarity.index)
 print(f"{is_out_of_reach.mean():.0%} of the test set could never be recommended")
 
 # %% active="py"
 assert 0.17 < is_out_of_reach.mean() < 0.22
 
 # %% [markdown]
-# About one in five. A film released today would be among them, however good it is. A new user is just as hard: with no likes there is nothing to add up, and we saw that one like is of little help. This problem is called **cold start**. The usual remedies are popularity for a new user, and an item's description for a new item.
+# About one in five. A film released today would be among them, however good it is. A new user is just as hard: with no likes there is nothing to add up, and from a single like we could not show a gain over popularity. This problem is called **cold start**. The usual remedies are popularity for a new user, and an item's description for a new item.
 #
 # ## The map of the course
 #

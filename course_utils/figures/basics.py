@@ -103,7 +103,7 @@ def plot_samples(scores: pd.Series, n_samples: int = 20, size: int = 200) -> int
         holds = low <= truth <= high
         n_holding += int(holds)
         style = {"fmt": "o", "color": BLUE} if holds else {"fmt": "X", "color": ORANGE, "ms": 9}
-        ax.errorbar(number, mean, [[mean - low], [high - mean]], **style)  # type: ignore[arg-type]
+        ax.errorbar(number, mean, [[mean - low], [high - mean]], **style)
     ax.set(xlabel=f"sample of {size} users", ylabel="mean NDCG@10", ylim=(0, None))
     ax.set(xticks=[1, *range(5, n_samples + 1, 5)])
     ax.set_title(f"{n_holding} of the {n_samples} intervals hold the true mean")

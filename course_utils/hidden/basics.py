@@ -104,7 +104,7 @@ def cosine_between(rng: np.random.Generator) -> Iterator[Case]:
         yield _case(about, EDGES, a=first, b=second)
     stars = rng.integers(2, 6, size=(2, 8))
     for about, first, second in [
-        ("whole numbers above 1", *stars),
+        ("whole numbers above 1", stars[0], stars[1]),
         ("opposite vectors", stars[0], -stars[0]),
         ("entries that add up to 0", np.array([2.0, -2.0, 0.0]), np.array([3.0, -1.0, -2.0])),
         ("vectors of length 1", np.array([1.0, 0.0]), np.array([1.0, 0.0])),
@@ -176,7 +176,7 @@ def _with_slips(
 ) -> Iterator[Case]:
     """Note on the idea's cases what the slips with a cost of their own give."""
     for case in cases:
-        case.facts = slips(**case.inputs) if case.criterion == IDEA else None
+        case.facts = slips(*case.inputs.values()) if case.criterion == IDEA else None
         yield case
 
 

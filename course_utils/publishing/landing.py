@@ -11,8 +11,8 @@ def chapter_table(pages: list[Page]) -> str:
     rows = [
         f"<div>{start}Start with chapter {pages[0].chapter.number} →</a></div>",
         "",
-        "| chapter | exercises | time |",
-        "|---|---|---|",
+        "| chapter | work |",
+        "|---|---|",
     ]
     for page in pages:
         cells = page.read().cells
@@ -21,5 +21,6 @@ def chapter_table(pages: list[Page]) -> str:
         if stated is None:
             raise ValueError(f"{page.name} does not state its **Time:**")
         exercises = sum(exercise_in(cell) is not None for cell in cells)
-        rows.append(f"| [](./{page.name}.ipynb) | {exercises} | {stated[1]} |")
+        work = f"{exercises} {'exercise' if exercises == 1 else 'exercises'}, {stated[1]}"
+        rows.append(f"| [](./{page.name}.ipynb) | {work} |")
     return "\n".join(rows)
