@@ -16,7 +16,7 @@ _TAG = re.compile(r"<[^>]*>")
 _GAP = re.compile(r"\S {2,}\S")
 
 
-class LineFormatter(HtmlFormatter):  # type: ignore[misc]
+class LineFormatter(HtmlFormatter):
     def wrap(self, source: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """Pygments gives each line as a 1 and its markup. A 0 marks what is not a line."""
         lines = [line.replace("\n", "") for _, line in source]
