@@ -18,16 +18,16 @@
 #
 # A grocer's app has room for twelve products on its first screen. Each week it fills them afresh for every household, from a catalogue of tens of thousands. Which twelve?
 #
-# The earlier chapters each built one part of the answer. This one joins the parts into the design that is used in practice, and then asks of each whether it earns its place. Some will not.
+# The earlier chapters each built one part of the answer. This one joins the parts into the design that is used in practice, and asks of each part what it adds. By the end, the system beats the strongest simple method on a week that it has never seen, and you will know which parts did the work.
 #
 # **You will learn to**
 #
-# - retrieve candidates from repeat purchases, co-occurrence and a factorisation that needs no ratings;
-# - train a ranker on them without letting it see the future;
-# - judge the whole system on accuracy, variety and speed, and explain one household's list;
+# - retrieve candidates from repeat purchases, co-occurrence and latent factors that need no ratings;
+# - train a ranker on them by backtesting, so that it never sees the future;
+# - judge the whole system on accuracy, variety and speed, and find where it fails;
 # - build a recommender of your own, to be scored on a week that you are not given.
 #
-# **Prerequisites:** pandas' `groupby`, and matrix products. Chapters 2 and 3 help most; Faiss (chapter 1) and LightGBM (chapter 2) are used as tools.
+# **Prerequisites:** chapter 0, pandas' `groupby`, and matrix products. Chapter 2 (rankers) and chapter 3 (matrix factorisation) help most. What we borrow from chapters 1, 4 and 5 is recalled where we use it.
 #
 # **Time:** about 3 hours, and as long as you like for the project.
 
@@ -78,33 +78,38 @@ from course_utils.data import load_promotions
 from course_utils.exercises.capstone.project import load_practice_shop, practise
 from course_utils.figures import capstone as diagrams
 from course_utils.figures import slider, use_style
-from course_utils.pipeline import TwoStage, compare_lists
+from course_utils.pipeline import TwoStage, compare_lists, evaluate
 from course_utils.ranking import list_metrics, split_in_time, top_lists, train_ranker
 
 use_style()
 pd.set_option("display.max_colwidth", 80)
 
-FULL_SIZE = False  # True gives the ranker more weeks and more trees, in a few minutes
+# True gives every ranker more weeks and more trees, and takes a few minutes longer.
+FULL_SIZE = False
 SIZE = {"n_windows": 4, "n_trees": 150} if FULL_SIZE else {"n_windows": 2, "n_trees": 40}
 
 # %% [markdown]
 # ## The design
 #
-# A careful model is too slow to score every product for every household, and no single cheap method finds everything. So there are two stages.
+# A careful model is too slow to score every product for every household, and no single cheap method finds everything. So a **two-stage recommender** divides the work.
 #
-# In **retrieval**, several cheap **sources** each propose a few dozen **candidates**. In **ranking**, one learned model puts them all in order.
+# The first stage is **retrieval**, also called candidate generation. Several cheap methods each propose a few dozen products. We call each method a **source**, and what it proposes a **candidate**. The second stage is **ranking**: one learned model, the ranker, puts all the candidates in order.
 
-# %% alt="Purchases feed five sources. Their candidates are pooled, and LightGBM picks the top twelve."
+# %% alt="Purchases feed five sources. Their candidates are pooled, and the ranker picks the top twelve."
 diagrams.draw_design()
 
 # %% [markdown]
-# Each source knows one thing. The ranker's job is to learn when to believe which.
+# Each source knows one thing. The ranker's job is to learn when to believe which. We will build the five sources from left to right, and then the ranker.
 #
-# ## The data and the yardstick
+# ## The data and the metric
 #
-# Complete Journey holds a year of purchases at one grocery chain. Its R publishers describe it as shopping data from 84.51°, to which they assigned the calendar dates; the Python package calls it simulated, and meant for education.
+# Complete Journey holds a year of purchases at one grocery chain. Its R publishers describe it as shopping data from 84.51°, to which they assigned the calendar dates; the Python package calls it simulated, and meant for education. Its users are households, and its items are products.
 #
-# We load it up to the middle of November: the weeks after that are kept for grading your project. Of what we load, we hold out the last week. Nothing that we fit or tune may touch it.
+# We load it up to the middle of November: the weeks after that are kept for grading your project. What we load, we cut in three:
+#
+# - The last week is the **test set**. We put it away until the design is settled.
+# - The week before it is the **validation set**, on which we make every choice.
+# - All the earlier weeks are the **training set**, from which the models learn.
 
 # %%
 shop = load_practice_shop()
@@ -112,32 +117,46 @@ purchases = shop.interactions[["user", "item", "time"]]
 names = shop.items["product_type"].str.capitalize().fillna("Unknown")
 names = (names + " " + shop.items["package_size"].str.lower().fillna("")).str.strip()
 
-train, test = split_in_time(purchases, train_days=None, test_days=7)
-shoppers = test["user"].unique()
-repeat = pipeline.is_repeat(test, train)
+before_test, test = split_in_time(purchases, train_days=None, test_days=7)
+train, validation = split_in_time(before_test, train_days=None, test_days=7)
+shoppers = validation["user"].unique()
+repeat_share = pipeline.is_repeat(validation, train).mean()
 
-print(f"Train: {len(train):,} purchases of {train['item'].nunique():,} products")
-print(f"Test: {len(test):,} purchases by {len(shoppers):,} households")
-print(f"{repeat.mean():.0%} of those are of a product that the household had before")
+print(f"Training: {len(train):,} purchases of {train['item'].nunique():,} products")
+print(f"Validation: {len(validation):,} purchases by {len(shoppers):,} households")
+print(f"Bought before by the same household: {repeat_share:.0%}")
 
+# %% active="py"
+assert 0.45 < repeat_share < 0.55
+assert 200 < train[train["user"].isin(shoppers)].groupby("user")["item"].nunique().median() < 600
 
 # %% [markdown]
-# That last line shapes the whole chapter. A **repeat** is one of the few hundred products that we already know the household likes. A **new item** could be any of the rest.
+# That last line shapes the whole chapter. About half of a week's purchases are **repeats**: each is one of the few hundred products that the household has bought before. The other half are new to the household, and could be any of tens of thousands. Repeats will be far easier to predict.
 #
-# We score lists by **MAP@12**, as in chapter 2. At each hit in a list, take the share of hits so far. Add these up, and divide by the most hits that were possible. A household that buys three products, of which we list two, at ranks 1 and 4, scores $(1/1 + 2/4) / 3 = 0.5$. MAP is the mean over households.
+# We score lists by **MAP**, the mean average precision, over their first twelve items: MAP@12. Recall how it works. A **hit** is a listed product that the household then buys. At each hit, take the share of hits in the list so far. Add these shares up, and divide by the most hits that were possible.
+#
+# For example, a household buys three products, and we list two of them, at ranks 1 and 4. Its average precision is $(1/1 + 2/4) / 3 = 0.5$. MAP is the mean of this over the households.
 #
 # Any product may be recommended, and every purchase counts. We do not make the task easier by ranking only a sample of the catalogue.
 #
 # ## Source 1: what you bought before
 #
-# The simplest personal list is what the household buys most often. But habits change: the baby grows out of nappies. So let a purchase fade with its age. With a **half-life** of $h$ days, the weight of item $i$ for user $u$ is
+# The simplest personal list is what the household buys most often. But habits change: the baby grows out of nappies. So let a purchase fade with its age, which is called **time decay**. A purchase counts 1 on the day that it is made, and half as much with every $h$ days that pass. That $h$ is the **half-life**. The weight of item $i$ for user $u$ adds up all of $u$'s purchases of $i$:
 #
 # $$
-# w_{ui} = \sum_{\text{purchases of } i \text{ by } u} \left(\tfrac{1}{2}\right)^{\text{age} / h}.
+# w_{ui} = \sum_{\text{purchases}} \left(\tfrac{1}{2}\right)^{\text{age} / h}.
 # $$
 #
-# With $h = 60$, three purchases of nappies 120 days ago weigh $3 \times 0.25 = 0.75$. One carton of juice bought today weighs 1, and comes first.
+# Take $h = 60$. Three purchases of nappies 120 days ago have halved twice, and weigh $3 \times 0.25 = 0.75$. One carton of juice bought today weighs 1, and comes first.
 #
+# To get an age in days, subtract two times and divide by one day:
+
+# %%
+times = pd.Series(pd.to_datetime(["2017-03-01 00:00", "2017-03-09 12:00"]))
+((pd.Timestamp("2017-03-11") - times) / pd.Timedelta(days=1)).tolist()
+
+
+# %% [markdown]
 # ### Exercise 1: counts that fade
 
 # %% exercise="decayed_counts"
@@ -149,7 +168,7 @@ def decayed_counts(history, now, half_life_days):
     now:            a Timestamp, no earlier than any row
     half_life_days: the age at which a purchase counts 1/2
 
-    A row that is `age` days old at `now` counts 0.5 ** (age / half_life_days),
+    A row that is `age` days old at `now` counts `0.5 ** (age / half_life_days)`,
     and ages need not be whole days. Return a DataFrame with the columns user,
     item and weight: one row for each pair that occurs, in any order.
 
@@ -163,7 +182,7 @@ def decayed_counts(history, now, half_life_days):
 check(decayed_counts)
 
 # %% [markdown]
-# Here are the five heaviest products of one household, which we will meet again.
+# Here are the five products with the largest weights for one household, which we will meet again.
 
 # %%
 HOUSEHOLD = 13
@@ -172,32 +191,29 @@ own = train[train["user"] == HOUSEHOLD]
 if ready(decayed_counts):
     weights = decayed_counts(own.copy(), train["time"].max(), 60).set_index("item")
     weights = weights.assign(product=names, purchases=own["item"].value_counts())
-    display(weights.nlargest(5, "weight")[["product", "purchases", "weight"]].round(1))
+    heaviest = weights.nlargest(5, "weight").set_index("product")
+    display(heaviest[["purchases", "weight"]].round(1))
+
+# %% active="py"
+assert (heaviest["weight"] < heaviest["purchases"] / 2).all()
+
 
 # %% [markdown]
-# The names are the shop's own, abbreviations and all. A weight is far below its number of purchases, because most of the year has faded.
+# The names are the shop's own, abbreviations and all. Each weight is less than half of the number of purchases, because most of the year has faded.
 #
-# Which half-life is best? Choosing it on the test week would make the test worthless. We split again, and try each on the last week of `train`: the **validation** week.
+# Which half-life is best? It is a **hyperparameter**, a number that we choose and the model does not learn. So we try several, and score each on the validation week.
 #
-# The toolkit's `TwoStage` with one source and no trees gives just that source's lists.
+# The toolkit's `TwoStage` takes a list of sources. It learns with `fit`, and makes lists with `recommend`. With `n_trees=0` it has no ranker, so one source gives just that source's lists. `list_metrics` then scores each household's list.
 
 # %%
-past, last_week = split_in_time(train, train_days=None, test_days=7)
-
-
-def alone(source, history=train, users=shoppers, **options):
-    return TwoStage([source], n_trees=0, **options).fit(history).recommend(users)
-
-
 def mean_ap(truth, lists):
     return list_metrics(truth, lists)["MAP"].mean()
 
 
-validators = last_week["user"].unique()
-by_half_life = pd.Series(index=[3, 7, 15, 30, 60, 120, 240, 1000], dtype=float)
+by_half_life = pd.Series(index=[3, 7, 15, 30, 60, 120, 1000], dtype=float)
 for days in by_half_life.index:
-    found = alone(pipeline.Repeats(half_life_days=days), past, validators)
-    by_half_life[days] = mean_ap(last_week, found)
+    habits = TwoStage([pipeline.Repeats(half_life_days=days)], n_trees=0).fit(train)
+    by_half_life[days] = mean_ap(validation, habits.recommend(shoppers))
 
 # %%
 slider(
@@ -213,37 +229,53 @@ assert by_half_life.idxmax() == 60
 
 
 # %% [markdown]
-# Move the slider. A short half-life remembers only the last basket, accidents included. A long one clings to habits that have ended. The peak is at 60 days, and these **decayed repeats** are the baseline to beat.
+# Move the slider. The left panel shows how fast a purchase fades, and the right one what that does to MAP. A short half-life remembers only the last basket, accidents included. A long one clings to habits that have ended.
+#
+# The peak is at 60 days. We call these lists *decayed repeats*. They are our **baseline**, the simple method that everything else has to beat.
 #
 # ## Source 2: what everybody buys
 #
-# Sum the same weights over all households, and you have popularity. A half-life of a week lets it follow seasons and promotions. It is the only source with something to say to a household that we have never seen.
+# Add up the same weights over all households, and you have **popularity**. A half-life of a week lets it follow seasons and promotions. It is the only one of our sources with something to say to a household that we have never seen.
 #
 # ## Source 3: what goes together
 #
-# People who buy hot dogs buy buns. This is **co-occurrence**: two items are alike if the same households buy both.
+# People who buy hot dogs buy buns. This is **co-occurrence**, as in chapter 0: two items are similar if the same households buy both.
 #
-# A raw count of shared buyers would make everything resemble bananas, which most households buy. So we divide by the items' own popularity. With $n_i$ buyers of item $i$, and $n_{ij}$ of both $i$ and $j$,
+# A raw count of shared buyers would make everything resemble bananas, which most households buy. So we divide by the items' own popularity. With $n_i$ buyers of item $i$, and $n_{ij}$ buyers of both $i$ and $j$, chapter 0's **cosine similarity** is
 #
 # $$
-# \text{likeness}(i, j) = \frac{n_{ij}}{\sqrt{(n_i + s)(n_j + s)}}.
+# \frac{n_{ij}}{\sqrt{n_i \, n_j}}.
 # $$
 #
-# With $s = 0$ this is the cosine between the two items' columns of ones and zeros. But then two products that were each bought once, by the same household, get a perfect 1. A **damping** of $s = 20$ cuts that to $1/21$, while two with 200 buyers, all shared, keep $200/220$.
+# That has a flaw in a large catalogue. Two products that were each bought once, by the same household, get a perfect 1 from one coincidence. The cure is **shrinkage**: pull an estimate towards 0, the more strongly the less data it rests on. We pretend that every item has $s$ more buyers, who bought nothing else:
+#
+# $$
+# \begin{aligned}
+# &\text{similarity}(i, j) \\
+# &\quad = \frac{n_{ij}}{\sqrt{(n_i + s)(n_j + s)}}.
+# \end{aligned}
+# $$
+#
+# With $s = 20$, the coincidence falls from 1 to $1/21 \approx 0.05$. Two products with 200 buyers, all shared, fall only to $200/220 \approx 0.91$. Shrinkage removes weak evidence, and leaves strong evidence nearly as it was.
 #
 # ### Exercise 2: items that go together
+#
+# In this function the shrinkage $s$ is the argument `damping`.
 
 # %% exercise="item_likeness"
 def item_likeness(counts, damping=0.0):
-    """Measure how alike each two items are, by who buys them.
+    """Measure the similarity of every two items, by who buys them.
 
     counts:  array of shape (n_users, n_items): how often each user bought each
              item. Only whether a count is above 0 matters.
-    damping: a number, 0 or more
+    damping: the shrinkage, 0 or more
 
-    With n_i buyers of item i, and n_ij of both i and j, entry (i, j) of the
-    result is n_ij / sqrt((n_i + damping) * (n_j + damping)). The diagonal is 0,
-    and so is every entry of an item that nobody bought.
+    Return an array of shape (n_items, n_items). With `n_i` buyers of item i, and
+    `n_ij` buyers of both i and j, its entry (i, j) is
+
+        n_ij / sqrt((n_i + damping) * (n_j + damping))
+
+    The diagonal is 0, and so is every entry of an item that nobody bought.
 
     Off limits: implicit, course_utils.pipeline.
     """
@@ -255,12 +287,12 @@ def item_likeness(counts, damping=0.0):
 check(item_likeness)
 
 # %% [markdown]
-# A dense matrix of the whole catalogue would not fit in memory, so we try it on the 1,000 best-selling products. The rows need not be households: we also try the baskets of one month.
+# A similarity for every two products of the catalogue would not fit in memory, so we try it on the 1,000 best-sellers. The rows of `counts` need not be households. We also try the baskets of one month, where two products co-occur only if they were bought on the same visit.
 
 # %%
 top_items = train["item"].value_counts().index[:1000]
-aisles = shop.items["product_category"].str.lower()
-top_names = (names + " (" + aisles + ")")[top_items].to_numpy()
+categories = shop.items["product_category"].str.lower()
+top_names = (names + " (" + categories + ")")[top_items].to_numpy()
 lines = shop.interactions.loc[train.index[train["item"].isin(top_items)]]
 
 
@@ -277,8 +309,9 @@ buns = names[top_items].tolist().index("Hot dog buns 11 oz")
 if ready(item_likeness):
     neighbours = {}
     for rows, matrix in {"households": counts, "baskets": july_baskets}.items():
-        likeness = np.asarray(item_likeness(matrix.copy(), 20))[buns]
-        neighbours[f"like hot dog buns, by {rows}"] = top_names[np.argsort(-likeness)[:4]]
+        similarity = np.asarray(item_likeness(matrix.copy(), 20))[buns]
+        neighbours[f"by {rows}"] = top_names[np.argsort(-similarity)[:4]]
+    print("Most similar to hot dog buns:")
     display(pd.DataFrame(neighbours, index=[1, 2, 3, 4]))
 
 # %% active="py"
@@ -286,58 +319,107 @@ by_households, by_baskets = (" ".join(found) for found in neighbours.values())
 assert "Bananas" in by_households and "Hamburger buns" in by_households
 assert "Bananas" not in by_baskets and "Hamburger buns" in by_baskets
 assert "hot dogs" in by_baskets and "hot dogs" not in by_households
-
+assert (counts[:, names[top_items].tolist().index("Bananas 40 lb")] > 0).mean() > 0.5
 
 # %% [markdown]
-# Both find hamburger buns. But over a whole year most households buy most best-sellers, so the bananas creep back in spite of the division. Baskets are a sharper lens: only they find the hot dogs.
+# Both find hamburger buns. But over most of a year most households buy bananas, so they creep back in spite of the division. Baskets are a sharper lens: only they find the hot dogs.
 #
-# Not every log has baskets, so the toolkit sharpens in another way: it looks only at each household's 100 heaviest items.
+# Not every log has baskets, so the toolkit's source sharpens in another way. It looks only at the 100 items with the largest weights in each household, and keeps the 50 most similar neighbours of each item. A candidate's score adds up its similarities to the household's own items. Papers call this **item-based nearest neighbours**, or item kNN.
 #
-# To recommend, add up each candidate's likeness to the household's own items. Sparse matrices, with 50 neighbours kept for each item, make that cheap.
+# ## Source 4: latent factors without ratings
 #
-# ## Source 4: factors without ratings
+# Chapter 3's **matrix factorisation** gave each user a vector $p_u$ and each item a vector $q_i$. Their $k$ entries are **latent factors**: tastes that nobody names, and that the model finds for itself. It chose them so that the **dot product** $p_u \cdot q_i$, the sum of the products of matching entries, came close to the known ratings.
 #
-# Chapter 3 gave each user a vector $p_u$ and each item a vector $q_i$, so that $p_u \cdot q_i$ matched the known ratings. A till records no ratings, only purchases. That is **implicit feedback**, and it has no "dislike" in it.
+# A till records no ratings, only purchases. That is **implicit feedback**, and it has no "dislike" in it. If we fit only the purchases, a model that predicts 1 for everything is perfect. So the products that a household did *not* buy must count too. They should count less, since the household may simply not have noticed them.
 #
-# If we fit only the purchases, a model that predicts 1 for everything is perfect. So the products that a household did *not* buy must count too. They count less, since it may simply not have noticed them.
+# Hu, Koren and Volinsky therefore make two numbers from $r_{ui}$, the number of times that user $u$ bought item $i$:
 #
-# Hu, Koren and Volinsky split the count $r_{ui}$ in two. The target $b_{ui}$ is 1 if $r_{ui} > 0$, and 0 otherwise. The **confidence** $c_{ui} = 1 + \gamma\, r_{ui}$ says how much an error there costs:
+# - The target $b_{ui}$, which they call the preference, is 1 if the user ever bought the item, and 0 otherwise.
+# - The **confidence** $c_{ui} = 1 + \gamma\, r_{ui}$ says how sure we are of that target. The hyperparameter $\gamma$ is what each purchase adds.
+#
+# With $\gamma = 2$:
+#
+# | purchases | target | confidence |
+# |---|---|---|
+# | 0 | 0 | 1 |
+# | 1 | 1 | 3 |
+# | 5 | 1 | 11 |
+#
+# The **loss**, the number that training makes small, multiplies each squared error by its confidence. An error on a product that was bought five times costs eleven times as much as one on a product that was never bought.
 #
 # $$
-# L = \sum_{u} \sum_{i} c_{ui} \left(b_{ui} - p_u \cdot q_i\right)^2 + \lambda \Big(\sum_u \lVert p_u \rVert^2 + \sum_i \lVert q_i \rVert^2\Big).
+# \begin{aligned}
+# L = {} & \sum_{u, i} c_{ui} \left(b_{ui} - p_u \cdot q_i\right)^2 \\
+# & + \lambda \sum_u \lVert p_u \rVert^2 \\
+# & + \lambda \sum_i \lVert q_i \rVert^2.
+# \end{aligned}
 # $$
 #
-# The second term is chapter 3's **penalty**, which keeps the vectors short. The first now runs over *every* pair, which is too many for chapter 3's one step a pair.
+# The last two lines are **regularisation**. They charge for long vectors, so that the model cannot fit every accident in the data, and $\lambda$ sets the price. The first line runs over *every* pair of a user and an item. Chapter 3 took one small step for each pair, and here that would be over a hundred million steps for one pass. We need another way.
 #
 # ### Alternating least squares
 #
-# Hold the item vectors still, as the rows of a matrix $Q$. What is left for each user is a weighted linear regression. Setting its gradient to zero gives $k$ equations in the $k$ entries of $p_u$:
+# The loss is hard to minimise because it multiplies two unknowns, $p_u$ and $q_i$. So hold the item vectors still. Then each user's vector is a small problem of its own, which we can solve exactly.
+#
+# Try it with $k = 1$, where each vector is a single number. There are two items, with $q = 1$ and $q = 2$, and our user bought the first one twice. With $\gamma = 2$ the confidences are 5 and 1. With $\lambda = 1$, this user's part of the loss is
 #
 # $$
-# \left(Q^\top C_u Q + \lambda I\right) p_u = Q^\top C_u\, b_u,
+# 5\,(1 - p)^2 + (0 - 2p)^2 + p^2.
 # $$
 #
-# where $C_u$ has the user's confidences on its diagonal. Solve that for every user. Then hold the users still, solve for every item in the same way, and repeat. This is **alternating least squares** (ALS), and one round of both is a **sweep**.
+# The first term pulls $p$ towards 1, and the other two pull it towards 0. Multiplied out, it is the parabola $10p^2 - 10p + 5$. Its slope, $20p - 10$, is zero where $10\,p = 5$. So the best $p$ is 0.5.
 #
-# Take $k = 1$, two items with $q = 1$ and $q = 2$, and a user who bought the first twice. With $\gamma = 2$ the confidences are 5 and 1. With $\lambda = 1$ the equation is $(5 \cdot 1^2 + 1 \cdot 2^2 + 1)\, p = 5 \cdot 1$, so $p = 0.5$.
+# For any $k$, setting the slopes to zero gives $k$ linear equations in the $k$ entries of $p_u$:
 #
-# One trick makes it fast. Since $Q^\top C_u Q = Q^\top Q + Q^\top (C_u - I)\, Q$, the first part is shared by all users, and the second involves only what this user bought.
+# $$
+# \begin{aligned}
+# &\left(Q^\top C_u Q + \lambda I\right) p_u \\
+# &\quad = Q^\top C_u\, b_u.
+# \end{aligned}
+# $$
+#
+# Here $Q$ has the item vectors as its rows, and $b_u$ holds the user's targets. $C_u$ has the user's confidences on its diagonal and zeros elsewhere, and $I$ likewise has ones. In our example the bracket is $5 \cdot 1^2 + 1 \cdot 2^2 + 1 = 10$ and the right-hand side is 5, as before.
+#
+# Solve that for every user. Then hold the users still, solve for every item in the same way, and repeat. This is **alternating least squares** (ALS). One round of both halves is a *sweep*, which libraries call an iteration.
+#
+# NumPy solves linear equations with `np.linalg.solve`. Here it finds the $x$ and $y$ for which $2x + y = 5$ and $x + 3y = 10$:
+
+# %%
+np.linalg.solve([[2, 1], [1, 3]], [5, 10]).tolist()
+
+
+# %% [markdown]
+# One trick makes ALS fast. Nearly every confidence is 1, so split the big product in two:
+#
+# $$
+# \begin{aligned}
+# Q^\top C_u Q = {} & Q^\top Q \\
+# & + Q^\top (C_u - I)\, Q.
+# \end{aligned}
+# $$
+#
+# The first part is the same for all users, so it is computed once. In the second, $C_u - I$ is zero for every item that the user did not buy, so only the purchases take any work.
 #
 # ### Exercise 3: half a sweep
+#
+# In this function $\lambda$ is the argument `penalty`. Get the plain equation right first, and then add the trick.
 
 # %% exercise="als_step"
 def als_step(counts, item_vectors, gamma, penalty):
     """Find the best user vectors while the item vectors stay as they are.
 
-    counts:       array of shape (n_users, n_items), holding r_ui >= 0
-    item_vectors: array of shape (n_items, k), with q_i as row i
+    counts:       array of shape (n_users, n_items), holding `r_ui >= 0`
+    item_vectors: array of shape (n_items, k), with `q_i` as row i
     gamma:        the confidence that each purchase adds, 0 or more
-    penalty:      lambda, above 0
+    penalty:      lambda, the strength of the regularisation, above 0
 
-    Let b_ui be 1 where r_ui > 0 and 0 elsewhere, and c_ui = 1 + gamma * r_ui.
-    Return an array of shape (n_users, k) whose row u is the p_u that minimises
+    The target `b_ui` is 1 where `r_ui > 0` and 0 elsewhere. The confidence `c_ui`
+    is `1 + gamma * r_ui`. Return an array of shape (n_users, k) whose row u is the
+    `p_u` that minimises
 
-        sum over ALL items i of c_ui * (b_ui - p_u . q_i)**2 + lambda * |p_u|**2
+        lambda * |p_u|**2
+        + the sum over ALL items i of
+          c_ui * (b_ui - p_u . q_i)**2
 
     Off limits: implicit, course_utils.pipeline.
     """
@@ -349,7 +431,7 @@ def als_step(counts, item_vectors, gamma, penalty):
 check(als_step)
 
 # %% [markdown]
-# The other half is the same function on the transposed matrix. We take the logarithm of the counts first, so that a hundred bottles of milk do not drown out all else.
+# The other half of a sweep is the same function on the transposed matrix, where users and items have changed roles. We run it on the 1,000 best-sellers. We take the logarithm of the counts first, so that a hundred bottles of milk do not drown out all else.
 
 # %%
 K, GAMMA, LAMBDA, SWEEPS = 16, 3.0, 20.0, 8
@@ -362,7 +444,7 @@ def loss(p, q):
 
 
 # %% [markdown]
-# Practitioners use the [implicit](https://github.com/benfred/implicit) library for this. It takes a sparse matrix of the bought pairs' confidences. We run it beside yours.
+# Practitioners use the [implicit](https://github.com/benfred/implicit) library for this. It takes a sparse matrix that holds the confidences of the bought pairs only. We run it beside yours.
 
 # %%
 from implicit.cpu.als import AlternatingLeastSquares
@@ -374,7 +456,7 @@ with threadpool_limits(1, "blas"):  # implicit runs threads of its own
     als.fit(confidences, show_progress=False)
 library_loss = loss(als.user_factors, als.item_factors)
 
-# %% alt="The loss falls steeply in the first two sweeps, and levels out at the library's loss."
+# %% alt="The loss falls steeply from the first sweep to the second, and levels out at the library's loss."
 if ready(als_step):
     q = np.random.default_rng(0).normal(0, 0.1, (len(top_items), K))
     losses = []
@@ -383,7 +465,7 @@ if ready(als_step):
         q = np.asarray(als_step(strength.T.copy(), p, GAMMA, LAMBDA))
         losses.append(loss(p, q))
 
-    _, ax = plt.subplots(figsize=(7, 3))
+    _, ax = plt.subplots(figsize=(5.6, 2.8))
     ax.plot(range(1, SWEEPS + 1), losses, "o-", label="your als_step")
     ax.axhline(library_loss, color="grey", linestyle="--", label="implicit, 30 sweeps")
     ax.set(xlabel="sweeps", ylabel="loss L")
@@ -392,39 +474,45 @@ if ready(als_step):
 
 # %% active="py"
 assert (np.diff(losses) < 0).all() and abs(losses[-1] / library_loss - 1) < 0.01
+assert train["user"].nunique() * train["item"].nunique() > 100_000_000
 
 # %% [markdown]
-# The loss never rises, because each half-sweep finds the exact best for its half. There is no learning rate to tune. A few sweeps come within 1% of the library.
+# The loss never rises, because each half of a sweep finds the exact best for its half. There is no learning rate to tune. After eight sweeps, your loss is within 1% of the library's.
 #
 # ### Pitfall: nearest is not best
 #
-# A household's candidates are the items with the largest $p_u \cdot q_i$. That is a search among vectors, so it is a job for Faiss. But chapter 1 searched by Euclidean distance. Does it matter?
+# A household's candidates are the items with the largest dot product $p_u \cdot q_i$. That is a search among vectors, so it is a job for Faiss, the library of chapter 1. It has an index for the dot product, which it calls the inner product (`IP`), and one for Euclidean distance (`L2`). Does it matter which we take?
 
 # %%
 scores = als.user_factors @ als.item_factors.T
 best = np.argsort(-scores)[:, :12]
 
+overlap = {}
 for index in (faiss.IndexFlatIP(K), faiss.IndexFlatL2(K)):
     index.add(als.item_factors)
     _, found = index.search(als.user_factors, 12)
-    overlap = np.mean([np.isin(a, b).mean() for a, b in zip(best, found, strict=True)])
-    print(f"{type(index).__name__} finds {overlap:.0%} of the twelve best")
+    name = type(index).__name__
+    pairs = zip(best, found, strict=True)
+    overlap[name] = np.mean([np.isin(a, b).mean() for a, b in pairs])
+    print(f"{name} finds {overlap[name]:.0%} of the twelve best")
 
 # %% active="py"
-assert overlap < 0.5
+assert overlap["IndexFlatIP"] > 0.995 and overlap["IndexFlatL2"] < 0.05
+lengths = np.linalg.norm(als.item_factors, axis=1)
+assert np.corrcoef(lengths, np.log(counts.sum(axis=0)))[0, 1] > 0.5
 
 # %% [markdown]
-# It does. ALS gives popular items long vectors. Length raises an inner product (IP), but carries a vector *away* from the user's. Search with the measure that the model was trained on.
+# It does: the search by distance misses nearly all of the best items. Say that a user's vector is $(1, 0)$. An item at $(3, 0)$ scores 3, and an item at $(1, 0)$ scores only 1, yet the second is the nearer. ALS tends to give popular items just such long vectors. So search with the measure that the model was trained on.
 #
 # ## Source 5: what comes next
 #
-# Chapter 5's recommenders predict the next item from the last few, and any of them can be a source. We take a Markov chain: what tends to follow the household's latest purchase?
+# Chapter 5's recommenders predict the next item from the last few, and any of them can be a source. We take a **Markov chain**, which counts what tends to follow each product, and looks up the household's latest purchase.
 #
 # Expect little here. A basket's products share one time, so they have no order, and the toolkit shuffles them. For songs or clicks this source would matter much more.
 #
 # ## What does each source find?
 #
-# Now we fit the whole system: all five sources, and the ranker, which we come to shortly.
+# Now we fit the whole system: all five sources, and the ranker, which we come to shortly. This takes a little while.
 
 # %%
 sources = [
@@ -435,34 +523,39 @@ sources = [
     pipeline.NextItems(),
 ]
 model = TwoStage(sources, **SIZE).fit(train)
-model
 
 # %% [markdown]
-# A source is judged by its **candidate recall**: the share of a household's test purchases that are among its candidates, in any order. `recall_new` counts only new items, and `only_here` what no other source found.
+# A source need not put its candidates in a good order. It only has to include the right ones. So it is judged by its **candidate recall**: the share of a household's purchases in the validation week that are among its candidates. If a household buys ten products, and three of them were proposed, the candidate recall is 30%.
 
-# %%
+# %% alt="Bars of candidate recall. Repeats find over twice as much as any other source, and most of it is found by no other. All five together find under a third."
 candidates = model.candidates(shoppers)
-recalls = pipeline.source_recall(test, candidates, train)
-recalls.round(3).round({"size": 0}).astype({"size": int})
+recalls = pipeline.source_recall(validation, candidates, train)
+diagrams.draw_recall(recalls)
 
-# %% [markdown]
-# Repeats find the most by far, and most of that nobody else finds. The other four largely propose the same best-sellers, so little is theirs alone.
-#
-# The last row is a ceiling. About a hundred candidates hold under a third of what is bought, and only a few per cent of the new items. No ranker can bring back the rest.
+together = recalls.loc["all"]
+print(f"Candidates for a household: {together['size']:.0f}")
+print(f"Recall of products that are new to it: {together['recall_new']:.1%}")
 
 # %% active="py"
+others = recalls.drop(["repeats", "all"])
+assert recalls.loc["repeats", "recall"] > 2 * others["recall"].max()
 assert recalls.loc["repeats", "only_here"] > recalls.loc["repeats", "recall"] / 2
-assert (recalls["only_here"].iloc[1:-1] < 0.01).all()
-assert recalls.loc["all", "recall"] < 1 / 3 and recalls.loc["all", "recall_new"] < 0.05
-assert 90 < recalls.loc["all", "size"] < 125
+assert (others["only_here"] < 0.01).all() and (others["only_here"] < others["recall"] / 10).all()
+assert round(recalls.loc["repeats", "size"], -1) == 60 and (others["size"] <= 30).all()
+assert together["recall"] < 1 / 3 and together["recall_new"] < 0.05
+assert 90 < together["size"] < 125
 
 
 # %% [markdown]
+# Repeats find more than twice as much as any other source, helped by having about 60 candidates where the others have up to 30. Most of what they find, no other source does: that is the hatched part of the bar. The other four have hardly any such part. When one of them is right, another source has nearly always proposed the same product.
+#
+# The last bar is a ceiling. All the candidates together hold under a third of what is bought, and under 5% of the products that are new to a household. No ranker can bring back the rest.
+#
 # ## Ranking
 #
 # ### Without learning
 #
-# The sources' scores cannot be added: one is a count, another an inner product. Their *ranks* can. In **reciprocal rank fusion** an item earns $1 / (60 + \text{rank})$ from each list that holds it.
+# How do five lists become one? The sources' scores cannot be added, since one is a count and another a dot product. Their *ranks* can. In **reciprocal rank fusion** an item earns $1 / (60 + \text{rank})$ from each list that holds it, and the highest totals win.
 #
 # An item that is first in one list earns $1/61 \approx 0.016$. One that is tenth in two lists earns $2/70 \approx 0.029$, and wins. The offset of 60 makes agreement count for more than position.
 #
@@ -477,9 +570,10 @@ def fuse_rankings(rankings, top_n=12, offset=60):
     top_n:    the most items to return
     offset:   a number, 0 or more
 
-    An item earns 1 / (offset + rank) from each list that holds it, where a
-    list's first item has rank 1. Return a list of the top_n items with the highest
-    totals, highest first, or all of them if there are fewer. Ties may go either way.
+    An item earns `1 / (offset + rank)` from each list that holds it, where a
+    list's first item has rank 1. Return a list of the `top_n` items with the
+    highest totals, highest first, or all of them if there are fewer. Ties may go
+    either way.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -488,27 +582,34 @@ def fuse_rankings(rankings, top_n=12, offset=60):
 # %%
 check(fuse_rankings)
 
+# %% [markdown]
+# The table of candidates has a column for each source, such as `repeats_rank`, which is empty where that source did not propose the item. We fuse our household's five lists, and look at the first five products.
+
 # %%
 if ready(fuse_rankings):
     ranks = model.candidates([HOUSEHOLD]).set_index("item").filter(like="_rank")
     rankings = [ranks[column].dropna().sort_values().index.tolist() for column in ranks]
     fused = ranks.loc[list(fuse_rankings(rankings, 5))].rename(index=names)
-    fused.columns = fused.columns.str.removesuffix("_rank")
-    display(fused.map("{:.0f}".format).replace("nan", ""))
+    votes = {"sources": fused.count(axis=1), "best rank": fused.min(axis=1)}
+    display(pd.DataFrame(votes).astype(int))
+
+# %% active="py"
+assert (votes["sources"] >= 3).all()
 
 # %% [markdown]
-# These are our household's first five, with their rank in each source. Fusion picks what many sources agree on, and trusts a poor source as much as a good one. A learned ranker need not.
+# Each was proposed by at least three of the five sources. Fusion picks what many sources agree on, and gives a poor source the same vote as a good one. A learned ranker need not.
 #
 # ### Learning to rank
 #
-# A ranker needs examples: candidates, with a label that says whether each was then bought. We get them by **replaying** the past. Step back a week, fit the sources on what was known then, and label their candidates with the week that followed.
+# A **ranker** learns from examples. Each example is one candidate for one household. Its **features** are numbers that describe it, and its **label** says whether it was then bought: 1 or 0.
+#
+# Next week's labels do not exist yet, so we get examples by **backtesting**. Step back a week, and pretend that it is today. Fit the sources on what was known then, and let them propose candidates. Then label those with the week that followed, which we do know. For more examples, step back again.
 
-# %% alt="Three bars along a time axis. In each, a long history is followed by one week: labels in the first two, the test in the last."
-diagrams.draw_replay()
-
+# %% alt="Three bars along a time axis. In each, a long history is followed by one week: labels in the first two, the validation week in the last."
+diagrams.draw_backtest()
 
 # %% [markdown]
-# In every row the features stop where the labels start, just as they will in use. Besides each source's rank and score, a candidate has three kinds of feature:
+# In every row the sources and features see only the history, which stops where the labels start. That is just how it will be in use. Besides each source's rank and score, a candidate has three kinds of feature:
 #
 # | about | for example |
 # |---|---|
@@ -516,163 +617,249 @@ diagrams.draw_replay()
 # | the item | how often its buyers come back, recent sales against its usual sales |
 # | the household | how much it buys, days since its last visit |
 #
-# Here is one replay by hand, with chapter 2's LightGBM ranker: a sum of small decision trees, each of which corrects those before it. It learns from the table that we give it, and then ranks the test week's candidates.
+# Here is one backtest by hand. The ranker is chapter 2's LightGBM, which uses **gradient boosting**: it adds up many small decision trees, each of which corrects those before it. `train_ranker` takes the features, the labels and whose candidate each row is. `top_lists` keeps each household's twelve best scores.
 
 # %%
-def map_after_learning_from(table):
-    bought = pipeline.is_repeat(table, last_week)  # is the pair in that week?
-    features = table.drop(columns=["user", "item"])
-    ranker = train_ranker(features, bought, table["user"], n_trees=40, num_leaves=12)
-    on_labels = mean_ap(last_week, top_lists(table, ranker.predict(table)))
-    on_test = mean_ap(test, top_lists(candidates, ranker.predict(candidates)))
-    return {"MAP on its training week": on_labels, "MAP on the test week": on_test}
+earlier, label_week = split_in_time(train, train_days=None, test_days=7)
+label_users = label_week["user"].unique()
 
 
-a_week_ago = TwoStage(sources, n_trees=0).fit(past)
-replayed = map_after_learning_from(a_week_ago.candidates(validators))
+def map_after_learning_from(examples):
+    labels = pipeline.is_repeat(examples, label_week)  # is the pair in that week?
+    features = examples.drop(columns=["user", "item"])
+    ranker = train_ranker(features, labels, examples["user"], n_trees=40, num_leaves=12)
+    in_training = top_lists(examples, ranker.predict(examples))
+    in_use = top_lists(candidates, ranker.predict(candidates))
+    return {
+        "MAP in training": mean_ap(label_week, in_training),
+        "MAP in validation": mean_ap(validation, in_use),
+    }
+
+
+a_week_ago = TwoStage(sources, n_trees=0).fit(earlier)
+backtested = map_after_learning_from(a_week_ago.candidates(label_users))
 
 # %% [markdown]
-# ### Pitfall: skipping the replay
+# ### Pitfall: skipping the backtest
 #
-# Fitting the sources a second time is a nuisance. `model` has them fitted already, on all of `train`. Why not label *its* candidates with the last week of `train`?
+# Fitting the sources a second time is a nuisance. `model` has them fitted already, on all of `train`. Why not take that shortcut, and label *its* candidates with the last week of `train`?
 
 # %%
-leaky = map_after_learning_from(model.candidates(validators))
-pd.DataFrame({"replayed": replayed, "not replayed": leaky}).T.round(3)
+shortcut = map_after_learning_from(model.candidates(label_users))
+pd.DataFrame({"backtest": backtested, "shortcut": shortcut}).T.round(3)
 
 # %% active="py"
-assert leaky["MAP on its training week"] > 0.9
-assert leaky["MAP on the test week"] < 0.8 * replayed["MAP on the test week"]
+assert shortcut["MAP in training"] > 0.9
+assert shortcut["MAP in validation"] < 0.8 * backtested["MAP in validation"]
 
 # %% [markdown]
-# The shortcut looks nearly perfect in training, and is much worse in use. Its features contain the answer: "last bought under seven days ago" *is* the label. This is **leakage**, and a score that is too good is its usual sign.
+# The shortcut looks nearly perfect in training, and is much worse than the backtest on the validation week. Its features contain the answer: "last bought under seven days ago" *is* the label. So the ranker learns that rule, which says little about the week to come. This is **data leakage**, and a score that is too good is its usual sign.
 #
-# `model` was trained properly, on replayed weeks. It also differs from our ranker by hand in its loss, **LambdaRank**, which cares most about mistakes at the top of a list. What did it learn to use?
+# `model` was trained properly, by backtesting. It differs from our ranker by hand in two ways. Its loss is **LambdaRank**, which cares most about mistakes at the top of a list. And it can blend its order with that of its best source, if that does better on households that it held out.
+#
+# What did it learn to use? A feature's **feature importance** is its share of all that the trees' questions gained in training.
 
-# %% alt="Bars of feature importance. The two longest come from the household's decayed repeats."
-ax = model.ranker.importance().head(10)[::-1].plot.barh(figsize=(7, 3.2))
-ax.set(xlabel="share of the reduction in training error", ylabel="feature")
+# %% alt="Bars of feature importance. The longest are all about the household's own purchases of the item."
+importance = model.ranker.importance().head(6)
+ax = importance[::-1].plot.barh(figsize=(5.6, 2.6))
+ax.set(xlabel="share of the importance", ylabel="feature")
 plt.show()
 
 # %% active="py"
-own_counts = {"in_many_visits", "in_last_visits", "share_of_visits", "repeats_score"}
-own_counts |= {"times_off_peak", "in_visits_off_peak", "repeats_rank", "repeats_score_relative"}
-own_counts |= {"times_chosen", "times_lately", "times_this_season"}
-assert set(model.ranker.importance().index[:2]) <= own_counts
-assert model.ranker.importance().head(10).filter(like="visits").any()
-assert model.ranker.importance().index[0] == "repeats_rank"
-assert "item_returns_soon" in model.ranker.importance().index[2:10]
+is_own_count = model.ranker.importance().index.str.contains("^repeats_|visits|^times_")
+assert is_own_count[:3].all() and model.ranker.importance()[is_own_count].sum() > 0.6
+assert importance.index[0].startswith("repeats_") and importance.filter(like="visits").any()
+
 
 # %% [markdown]
-# A bar shows how much the trees' questions about that feature lowered the training error. The two longest restate the decayed repeats: an item's rank among them, and its weight `relative` to the household's heaviest. The shorter bars are what the ranker adds to that baseline:
+# Most of the importance goes to ways of counting the household's own purchases of the item.
 #
-# - counts with `visits` in their name fade by the visit and not by the day, so a holiday does not erase a habit;
-# - `item_returns_soon` is how often the item's buyers come back for it within a week, as they do for milk and not for salt.
+# - Features that start with `repeats` restate our baseline: an item's rank among the decayed repeats, or its weight.
+# - Those with `visits` in their name fade by the visit and not by the day, so a holiday does not erase a habit.
+# - Those that start with `times` are other counts of the same purchases.
+# - Those that start with `item` describe the product, such as how soon its buyers come back for it.
+#
+# So the ranker has found the baseline for itself, and uses the other features to correct it.
 #
 # ## Is it any good?
 #
-# Now the test week. Households differ far more than methods do, so we compare methods *on the same household*: the column `gain` is the mean difference from decayed repeats, between the ends of its **paired** 95% interval. The last two columns score the same lists on repeats alone, and on new items alone.
+# Households differ far more than methods do, so we compare methods *on the same household*. For each household, take a method's average precision less that of decayed repeats. The *gain* is the mean of these differences, and the **paired interval** is its 95% **confidence interval**: the range of true gains that the data leaves plausible. If the whole interval lies above 0, the gain is unlikely to be luck.
+#
+# `compare_lists` computes these for any lists. An `Evaluation` holds its table, and can plot it.
 
 # %%
+def compare(lists, baseline, truth=validation, history=train):
+    table = compare_lists(truth, lists, history, baseline)
+    return pipeline.Evaluation(table, split="", verdict="", baseline=baseline)
+
+
+def gains(evaluation):
+    table = evaluation.table[["MAP", "gain", "gain_low", "gain_high"]]
+    return table.rename(columns={"gain_low": "low", "gain_high": "high"}).round(4)
+
+
 lists = {"two-stage": model.recommend(shoppers)}
-lists |= {source.name: alone(source) for source in sources}
-results = compare_lists(test, lists, train, baseline="repeats")
-results.loc[:, "MAP":"MAP_new"].round(3)
+for source in sources:
+    rank = candidates[f"{source.name}_rank"].dropna()
+    lists[source.name] = top_lists(candidates.loc[rank.index, ["user", "item"]], -rank)
+
+first = compare(lists, baseline="repeats")
+gains(first)
 
 # %%
-ratio = results["MAP"] / results.loc["repeats", "MAP"]
-print(f"The two-stage model scores {ratio['two-stage']:.2f} x decayed repeats,")
-print(f"and {ratio['two-stage'] / ratio['factors']:.1f} x the factorisation alone.")
+ratio = first.table.loc["two-stage", "MAP"] / first.table["MAP"]
+print(f"The two-stage model scores {ratio['repeats']:.2f} x decayed repeats,")
+print(f"and {ratio['factors']:.1f} x the latent factors alone.")
 
 # %% active="py"
-assert results.loc["two-stage", "gain_low"] > 0 and ratio["two-stage"] < 1.1
-assert results.loc["two-stage", "MAP_new"] < 0.001
-assert (ratio.iloc[2:] < 0.5).all()
+assert first.table.loc["two-stage", "gain_low"] > 0 and ratio["repeats"] < 1.1
+assert (first.table["MAP"].iloc[2:] < first.table.loc["repeats", "MAP"] / 2).all()
 
 # %% [markdown]
-# The interval lies above zero, so the gain is no accident of these households. Yet all that machinery gains less than a tenth over a weighted count. We will improve on that below. A report that compared it only with ALS would look far more impressive, and would mislead.
+# The two-stage model comes first, and its interval, from `low` to `high`, lies above 0. None of the other four sources reaches half of the baseline's MAP.
 #
-# Note also where the score comes from. On new items it is next to nothing, because a likely repeat nearly always outranks a possible discovery.
+# Yet all that machinery gains less than a tenth over a weighted count. A report that compared it only with the latent factors would look far more impressive, and would mislead. Always compare with the strongest simple method that you can find.
 #
 # ### What does each part add?
 #
-# An **ablation** removes one part, trains the rest again, and measures the loss.
+# An **ablation** removes a part, trains the rest again, and measures what is lost. We remove in turn the ranker, the repeats, and the three sources that took the most work: co-occurrence, latent factors and next items.
 
-# %% alt="Changes in MAP with intervals. Removing the ranker or the repeats costs much; removing any other source changes almost nothing."
-lesser = {"whole": lists["two-stage"]}
-for part in ["ranker", *(source.name for source in sources)]:
-    lesser[f"without {part}"] = model.without(part).recommend(shoppers)
-
-ablation = compare_lists(test, lesser, train, baseline="whole").drop("whole")
-diagrams.draw_gains(ablation, "change in MAP@12, with its 95% interval")
+# %% alt="Changes in MAP with intervals. Removing the ranker or the repeats costs much. The point for removing sources 3 to 5 lies close to zero."
+lean = TwoStage(sources[:2], **SIZE).fit(train)
+lesser = {
+    "the whole": lists["two-stage"],
+    "no ranker": model.without("ranker").recommend(shoppers),
+    "no repeats": model.without("repeats").recommend(shoppers),
+    "no sources 3 to 5": lean.recommend(shoppers),
+}
+ablation = compare(lesser, baseline="the whole")
+ablation.plot()
+plt.show()
 
 # %% active="py"
-assert (ablation["gain_high"].iloc[:2] < -0.02).all()
-assert (ablation["gain"].iloc[2:].abs() < 0.008).all()
-assert ablation.loc["without ranker", "MAP"] < results.loc["repeats", "MAP"]
+assert (ablation.table.loc[["no ranker", "no repeats"], "gain_high"] < 0).all()
+assert ablation.table.loc["no ranker", "MAP"] < first.table.loc["repeats", "MAP"]
 
 # %% [markdown]
-# Two parts matter. Without the ranker we are back to rank fusion, where four weak sources outvote the strong one: that is worse than repeats alone. Without the repeats source, most of a household's habits never become candidates.
+# A point far to the left of 0 marks a part that the system needs, and there are two. Without the ranker we are back to rank fusion, where four weak sources outvote the strong one. That is worse than decayed repeats alone. Without the repeats source, most of a household's habits never become candidates.
 #
-# Removing any other source changes next to nothing, and may even help. For this list, on this data, they do not earn their place.
+# The last point is too near 0 to read at this scale. So we measure that *lean* model, which has only repeats and popularity, against the baseline.
+
+# %%
+pair = {"five sources": lists["two-stage"], "lean": lesser["no sources 3 to 5"]}
+slimmed = compare(pair | {"repeats": lists["repeats"]}, baseline="repeats")
+gains(slimmed)
+
+# %% active="py"
+assert slimmed.table.loc["lean", "gain"] > slimmed.table.loc["five sources", "gain"] / 2
+assert slimmed.table.loc["lean", "gain_low"] > 0
+habits = validation[["user", "item"]].drop_duplicates()
+habits = habits[pipeline.is_repeat(habits, train)]
+others_propose = candidates.filter(regex="_rank$").drop(columns="repeats_rank").notna().any(axis=1)
+assert pipeline.is_repeat(habits, candidates[others_propose]).mean() < 0.5
+
+# %% [markdown]
+# The lean model keeps most of the gain, and its interval still lies above 0. Whether the rest is worth three more sources, each of which must be fitted and maintained, is a matter of judgement. We go on without them.
 #
 # ### Tell it something new
 #
-# Those sources add little because they all rearrange the same purchases. A larger gain needs *information* that the purchases do not hold.
+# Those three sources all rearrange the same purchases. Another way forward is to find *information* that the purchases do not hold.
 #
 # The shop has some. Its flyer is printed before the week starts, so it knows what will be on offer. Here are the weekly sales of one kind of milk, with the weeks in which it was on the flyer's cover.
 
-# %% alt="Weekly sales of one milk over the year. They jump to two or three times their usual level in the weeks when it is on the flyer's cover."
+# %% alt="Weekly sales of one milk over the year. In the weeks when it is on the flyer's cover they are, on average, more than twice as high."
 MILK = 995242
 promotions = load_promotions()
 diagrams.draw_promotion(train[train["item"] == MILK], promotions.query("item == @MILK"))
 
+# %% active="py"
+sales, on_cover = diagrams.weekly_sales(train[train["item"] == MILK], promotions.query("item == @MILK"))
+assert sales[on_cover].mean() > 2 * sales[~on_cover].mean()
+
 # %% [markdown]
-# Last week's sales would not have told us of next week's jump. So we pass the promotions to the ranker as `plans`. This is no leak: a plan is known before the week that it describes.
+# On the cover, the milk sells more than twice as much on average, and last week's sales would not have warned us. So we pass the promotions to the ranker, as `plans`. This is not data leakage, because a promotion is known before the week that it describes.
 #
-# We also drop the three sources that added nothing, and spend the time saved on four replayed weeks and more trees.
+# We change nothing else in the lean model, so any gain is due to the promotions.
 
 # %%
-informed = TwoStage(sources[:2], plans=promotions, n_windows=4, n_trees=100).fit(train)
+informed = TwoStage(sources[:2], plans=promotions, **SIZE).fit(train)
 
-rivals = {"with promotions": informed.recommend(shoppers)}
-rivals |= {name: lists[name] for name in ("two-stage", "repeats")}
-with_plans = compare_lists(test, rivals, train, baseline="repeats")
-with_plans.loc[:, "MAP":"gain_high"].round(3)
+rivals = {"informed": informed.recommend(shoppers), "lean": pair["lean"]}
+with_plans = compare(rivals, baseline="lean")
+gains(with_plans)
 
 # %% active="py"
-assert with_plans.loc["with promotions", "gain_low"] > with_plans.loc["two-stage", "gain"] > 0
+assert with_plans.table.loc["informed", "gain_low"] > 0
 
 # %% [markdown]
-# Now the whole interval lies above the gain that we had: a simpler system, better informed and trained for longer, is further ahead of the weighted count. We changed two things at once, and one week is a small sample. The *Benchmarks* page of the course's site takes them apart over four weeks.
+# This gain is over the lean model, so it comes on top of the lean model's own gain over the baseline. Its interval lies above 0: the promotions help, and they needed no new source.
 #
-# ### New items need a list of their own
+# ## The test week
 #
-# Reminding people of their milk is useful, but they would have bought it anyway. Shops therefore show two rows: "buy it again" and "try something new". For the second we forbid repeats, and score only the new purchases.
+# The design is settled: repeats and popularity as sources, and a ranker that knows the promotions. We fit it once more, and this time it may learn from the validation week too.
+#
+# Only now do we open the test week. None of our choices has seen it, so it tells us what to expect in use. `evaluate` fits the model and the usual baselines, and measures each against the best of those baselines.
 
 # %%
-discovery = TwoStage(sources[1:4], repeats=False, **SIZE).fit(train)
-new_lists = {"two-stage": discovery.recommend(shoppers)}
-new_lists |= {source.name: alone(source, repeats=False) for source in sources[1:4]}
+final = evaluate(before_test, TwoStage(sources[:2], plans=promotions, **SIZE), test=test)
+ours, theirs = final.table.loc[["two-stage", final.baseline], "MAP"]
 
-new_results = compare_lists(test[~repeat], new_lists, train, baseline="popular")
-new_results[["MAP", "gain", "gain_low", "gain_high", "recall"]].round(4)
+print(final.verdict)
+print(f"Its MAP is {ours / theirs - 1:.1%} higher.")
+gains(final)
 
 # %% active="py"
-assert new_results["MAP"].max() < results.loc["two-stage", "MAP"] / 10
-personal = new_results.loc[["co_occurrence", "factors"]]
-assert (personal["gain"] > 0).all() and (personal["gain_low"] < 0.0005).all()
-assert new_results["MAP"].idxmax() == "two-stage" and new_results.loc["two-stage", "gain_low"] > 0
+assert final.baseline == "repeats" and final.table.loc["two-stage", "gain_low"] > 0.005
+assert ours / theirs > 1.06  # above both the benchmark's gain and the top tier
+
+# %% [markdown]
+# Our system beats the strongest baseline on a week that it has never seen, and the whole interval lies well above 0. The interval allows for the luck of which households shopped, but not for the luck of the week. The *Benchmarks* page of the course's site tries a similar model on four later weeks, with Christmas among them, and there the gain is smaller.
+#
+# ### Where it loses: new products
+#
+# Reminding people of their milk is useful, but they might have bought it anyway. How well do the same lists predict the purchases that are new to a household?
+
+# %%
+apart = final.table.loc[["two-stage", "popular"], ["MAP_repeat", "MAP_new"]]
+apart.set_axis(["MAP on repeats", "MAP on new products"], axis=1).round(4)
+
+# %% active="py"
+assert apart.loc["two-stage", "MAP_repeat"] > 3 * apart.loc["popular", "MAP_repeat"]
+assert apart["MAP_new"].idxmax() == "popular"
+new_rows = ~pipeline.is_repeat(rivals["informed"], train)
+assert new_rows.mean() < 0.05
+
+# %% [markdown]
+# Our system is far ahead of popularity on repeats. On new products it loses to popularity. A likely repeat nearly always outranks a possible discovery, so few discoveries reach the top twelve.
+#
+# Shops therefore show two rows: "buy it again" and "try something new". For the second row we forbid repeats, and score only the new purchases. The baseline is then the popular products that the household has not had. This is the task that co-occurrence and latent factors are made for, so they come back.
+
+# %% alt="Gains over popularity on new products, with intervals. The two-stage model's interval lies above zero. Those of the single sources reach down to about zero."
+explorers = {"two-stage": TwoStage(sources[1:4], repeats=False, **SIZE)}
+for source in sources[2:4]:
+    explorers[source.name] = TwoStage([source], repeats=False, n_trees=0)
+
+discovery = evaluate(before_test, explorers, test=test)
+best_map = discovery.table["MAP"].max()
+print(f"The best MAP on new products is {best_map:.4f}.")
+discovery.plot()
+plt.show()
+
+# %% active="py"
+assert best_map < ours / 10 and discovery.baseline == "popular"
+assert discovery.table.loc["two-stage", "gain_low"] > 0
+single = discovery.table.loc[["co_occurrence", "factors"]]
+assert (single["gain"] > 0).all() and (single["gain_low"].abs() < 0.0005).all()
 
 
 # %% [markdown]
-# Discovery is more than ten times as hard. Here co-occurrence and the factors have a use: each scores above popularity, although its interval reaches down to about zero. The two-stage model, which combines them, does best, and its gain over popularity is clear.
+# Discovery is more than ten times as hard: compare that MAP with the one for all purchases. But here knowing the household beats popularity. Co-occurrence and the latent factors each score above it, although their intervals reach down to about 0, so one week is weak evidence for either. The two-stage model combines them with popularity, and its interval lies above 0.
 #
 # ## Beyond accuracy
 #
-# A shop that shows everybody the same twelve products sells nothing else from that screen. **Coverage** is the share of the catalogue that appears in anyone's list.
+# A shop that shows everybody the same twelve products sells nothing else from that screen. So we measure two more things, on the validation week's lists. **Catalogue coverage** is the share of the catalogue that appears in anyone's list.
 #
-# **Novelty** says how far from the best-sellers the lists are. If a share $s$ of households has bought an item, its novelty is $-\log_2 s$ bits: 1 for an item that half of them know, and 10 for one in 1,024.
+# **Novelty** says how far from the best-sellers the lists are. If a share $s$ of the households has bought an item, its novelty is $-\log_2 s$, in *bits*. Each halving of the share adds one bit. An item that half of the households know has 1 bit, and an item that one in 1,024 knows has 10.
 #
 # ### Exercise 5: coverage and novelty
 
@@ -687,7 +874,7 @@ def coverage_and_novelty(lists, history):
 
     Return (coverage, novelty). Coverage is the share of history's distinct items
     that occur in `lists`. Novelty is the mean over the rows of `lists` of
-    -log2(s), where s is the share of history's users who bought the row's item.
+    `-log2(s)`, where `s` is the share of history's users who bought the row's item.
 
     Off limits: course_utils.pipeline.
     """
@@ -701,38 +888,44 @@ check(coverage_and_novelty)
 # %% alt="Bars of coverage and novelty for six recommenders. Repeats lead on both, and popularity comes last."
 if ready(coverage_and_novelty):
     variety = {name: coverage_and_novelty(each, train) for name, each in lists.items()}
-    diagrams.draw_variety(pd.DataFrame(variety, index=["coverage", "novelty"]).T)
+    variety = pd.DataFrame(variety, index=["coverage", "novelty"]).T
+    diagrams.draw_variety(variety)
     plt.show()
 
 # %% active="py"
-assert results["coverage"].idxmax() == results["novelty"].idxmax() == "repeats"
-assert results["coverage"].idxmin() == results["novelty"].idxmin() == "popular"
-assert results["coverage"].max() < 0.1
+assert (variety.idxmax() == "repeats").all() and (variety.idxmin() == "popular").all()
+assert round(variety.loc["repeats", "coverage"], 1) == 0.1
+assert first.table["MAP"].idxmin() == "next_items"
+assert (variety.loc["next_items"] > variety.loc[["co_occurrence", "factors"]].max()).all()
 
 # %% [markdown]
-# Repeats lead on both, since every household has oddities of its own. So "novel" here means unusual in the shop, not new to the household. The Markov chain comes close by recommending nearly at random, so variety means nothing without accuracy beside it. The ranker gives up some variety for its accuracy, and no method shows even a tenth of the catalogue.
+# Repeats lead on both, since every household has oddities of its own. So "novel" here means unusual in the shop, not new to the household. The two-stage model is less varied than the repeats, and popularity is the least varied of all. Even the repeats show only about a tenth of the catalogue.
+#
+# The Markov chain, `next_items`, is more varied than co-occurrence or the latent factors, yet it had the lowest MAP of all. Random lists would be more varied still. Variety means nothing without accuracy beside it.
 #
 # ## One household's list
 #
-# Averages hide nonsense, so read some lists. `main_reason` is the feature that raised an item's score the most.
+# Averages hide nonsense, so read some lists. `explain` gives one household's list with the evidence for each item. Here is the top of the informed model's list for our household, beside what it bought in the validation week.
 
 # %%
-why = model.explain(HOUSEHOLD)
-bought = why["item"].isin(test.loc[test["user"] == HOUSEHOLD, "item"])
-shown = pd.DataFrame({"product": why["item"].map(names), "times": why["times_chosen"]})
-shown["days ago"], shown["main reason"] = why["days_since_last"], why["main_reason"]
-shown["bought?"] = np.where(bought, "yes", "")
-shown.round().convert_dtypes()
+why = informed.explain(HOUSEHOLD, top_n=8)
+bought = why["item"].isin(validation.loc[validation["user"] == HOUSEHOLD, "item"])
+pd.DataFrame(
+    {
+        "product": why["item"].map(names),
+        "earlier purchases": why["times_chosen"].astype(int),
+        "bought?": np.where(bought, "yes", ""),
+    }
+)
 
 # %% active="py"
-assert (why["times_chosen"] > 1).all() and 0 < bought.sum() < 12
-assert why["main_reason"].value_counts().iloc[0] >= 9
-assert shown["product"].str.contains("milk|juice").sum() >= 3
+assert (why["times_chosen"] > 1).all() and 0 < bought.sum() < len(why)
+assert why["item"].map(names).str.contains("milk|juice").sum() >= 3
 
 # %% [markdown]
-# Every item is a habit, which is why the main reason hardly varies. The last column shows which were really bought in the test week. The list has a flaw that MAP cannot see: it spends several places on milk and juice. Each item is scored alone, so real systems add a last step of rules, such as one product of a kind, and nothing out of stock.
+# Every item is a habit, and some were indeed bought again. The list also has a flaw that MAP cannot see: several of its products are milk or juice. Each item is scored alone, so the ranker does not notice. Real systems add a last step of rules, such as one product of a kind, and nothing out of stock.
 #
-# How long does a household wait for its list? We time the whole path: five sources, the features and the trees.
+# How long does a household wait for its list? That wait is the **latency**. We time the whole path of our largest model: five sources, the features and the trees.
 
 # %%
 waits = []
@@ -744,14 +937,17 @@ with threadpool_limits(1):
 
 print(f"Median {np.median(waits):.0f} ms; 95% within {np.quantile(waits, 0.95):.0f} ms")
 
+# %% active="py"
+assert np.median(waits) < 500
+
 # %% [markdown]
-# That is quick enough to do while a page loads. The costly work was all done in `fit`, and the ranker sees only the candidates.
+# A millisecond (ms) is a thousandth of a second, so that is quick enough to do while a page loads. The costly work was all done in `fit`, and the ranker sees only the candidates.
 #
-# ## New households, new products
+# ## Cold start: new households, new products
 #
-# So far nearly every test household and product had a past. Chapter 4's **disjoint split** removes that comfort: its two sets share no household and no product. This is the **cold start**, as when the chain opens abroad.
+# So far nearly every household and product had a past. Recommending without one is the **cold start**, as when the chain opens abroad. Chapter 4's **disjoint split** imitates that: its training and test sets share no household and no product.
 #
-# We split the last eight weeks. Each test household's first basket is set aside for now, and the task is to predict the rest.
+# We split the last eight weeks in this way. Each test household's first basket is set aside for now, and the task is to predict the rest of its purchases.
 
 # %%
 from course_utils.splitting import disjoint_split
@@ -762,40 +958,56 @@ split = disjoint_split(recent.join(names.rename("kind"), on="item"))
 is_first = split.test["time"] == split.test.groupby("user")["time"].transform("min")
 first_basket, later = split.test[is_first], split.test[~is_first]
 newcomers = later["user"].unique()
-cold = {"two-stage": TwoStage(sources, **SIZE).fit(split.train).recommend(newcomers)}
+at_home = TwoStage(sources[:2], **SIZE).fit(split.train)
+cold = {"two-stage": at_home.recommend(newcomers)}
 
 # %% [markdown]
-# Ids are useless now, but **attributes** carry over. We do not know the new yogurt, yet we know how well yogurts of its size sell. And after one basket, we know which kinds of product this household buys.
+# Ids are useless now, but a product's *attributes* carry over, such as its type and size, which we call its kind. We do not know the new yogurt, yet we know how well yogurts of its size sell. Recommending by attributes is **content-based filtering**.
+#
+# We try four more lists, each of which knows more than the one before:
+#
+# - *random*: twelve of the new products;
+# - *popular kinds*: the new products whose kind sells best in the old shop;
+# - *own kinds*: the same, among the kinds in the household's first basket;
+# - *first basket*: the very products of that basket.
 
-# %%
-sales = split.train.groupby("kind")["item"].agg(lambda items: len(items) / items.nunique())
+# %% alt="Gains over random lists in a cold start. The two-stage model is below random. Popular kinds, own kinds and the first basket each do better than the one before."
+by_kind = split.train.groupby("kind")["item"]
+sales_per_product = by_kind.size() / by_kind.nunique()
 shelf = split.test[["item", "kind"]].drop_duplicates().sample(frac=1, random_state=0)
-shelf["appeal"] = shelf["kind"].map(sales).fillna(0)
+shelf["appeal"] = shelf["kind"].map(sales_per_product).fillna(0)
 everyone = pd.DataFrame({"user": newcomers})
 
 drawn = np.random.default_rng(0).choice(shelf["item"], 12 * len(newcomers))
-cold["random products"] = pd.DataFrame({"user": newcomers.repeat(12), "item": drawn})
-cold["best-selling kinds"] = everyone.merge(shelf.nlargest(12, "appeal"), how="cross")
-alike = first_basket[["user", "kind"]].drop_duplicates().merge(shelf)
-cold["kinds in the first basket"] = top_lists(alike, alike["appeal"])
-cold["the first basket again"] = first_basket.drop_duplicates(["user", "item"])
+cold["random"] = pd.DataFrame({"user": newcomers.repeat(12), "item": drawn})
+cold["popular kinds"] = everyone.merge(shelf.nlargest(12, "appeal"), how="cross")
+same_kind = first_basket[["user", "kind"]].drop_duplicates().merge(shelf)
+cold["own kinds"] = top_lists(same_kind, same_kind["appeal"])
+cold["first basket"] = first_basket.drop_duplicates(["user", "item"])
 
-cold_results = compare_lists(later, cold, split.train, baseline="random products")
-cold_results.loc[:, "MAP":"gain_high"].round(3)
+cold_start = compare(cold, "random", truth=later, history=split.train)
+print(f"The two-stage model's MAP is {cold_start.table.loc['two-stage', 'MAP']}.")
+cold_start.plot()
+plt.show()
 
 # %% active="py"
-assert cold_results.loc["two-stage", "MAP"] == 0
-assert cold_results["MAP"].is_monotonic_increasing
+assert cold_start.table.loc["two-stage", "MAP"] == 0
+assert (cold_start.table["MAP"].diff().iloc[1:] > 0).all()
+low, high = cold_start.table["gain_low"], cold_start.table["gain_high"]
+assert high["two-stage"] < 0 and high["popular kinds"] < 0.005
+assert high["popular kinds"] < low["own kinds"] and high["own kinds"] < low["first basket"]
 
 
 # %% [markdown]
-# Our whole system scores exactly zero, below random. It falls back on popular products, and by construction none of those is on the new shelves.
+# Our two-stage model scores exactly zero, which is worse than random. It falls back on the old shop's popular products, and by construction none of those is on the new shelves.
 #
-# Attributes recover a little, and one basket much more. Simply repeating that basket beats everything else here, so the cold start is severe but short. (These scores cover up to eight weeks of purchases, so do not compare them with the weekly ones above.)
+# Popular kinds, which know nothing about the household, do barely better than random. One basket changes that. Its kinds of product give a clear gain, and simply repeating the basket does best by far. So the cold start is severe, but it eases with the first purchases. (These scores cover up to eight weeks of purchases, so do not compare them with the weekly ones above.)
 #
 # ## The project
 #
-# Now build your own. Any method is welcome, as are your answers above, LightGBM, `implicit` and `course_utils.ranking`. Only the finished pipeline is off limits.
+# Now build your own. Any method is welcome, as are your answers above, LightGBM, `implicit` and `course_utils.ranking`. Only the finished pipeline is off limits. You get no promotions, so the top tier asks for a smaller gain than our final model's.
+#
+# A good route is the chapter's own. Start with decayed repeats, and take them as candidates. Give each a few features, label them by backtesting, and train a small ranker.
 #
 # The grader calls your function once, on a week later than any in this chapter, with the ids relabelled and the dates moved. So learn from `history` inside the function: nothing that you fit in this notebook carries over. In a class, the scores also make a leaderboard.
 #
@@ -832,23 +1044,24 @@ def recommend_next_week(history, users):
 check(recommend_next_week)
 
 # %% [markdown]
-# That check uses a small generated shop, and asks only that you reach popularity. It does **not** tell you your tier. This does, on the last week of `purchases`:
+# That check uses a small generated shop, and asks only that you reach popularity. It does *not* tell you your tier. The next cell does, on the last week of `purchases`.
 
 # %%
 if ready(recommend_next_week):
     practise(recommend_next_week, purchases, weeks_back=0)
 
 # %% [markdown]
-# Try earlier weeks too, with `weeks_back=1`, `2` and so on. The gain over the baseline moves by a few per cent from one week to the next, so aim to clear a tier with room to spare.
+# Try earlier weeks too, with `weeks_back=1`, `2` and so on. The gain over the baseline changes from one week to the next, so aim to clear a tier with room to spare.
 #
 # ## Take-aways
 #
-# - Cheap sources set the ceiling, and the ranker decides how near you get. Measure candidate recall first.
+# - Retrieval sets the ceiling, and the ranker decides how near you get. Measure candidate recall first.
+# - Shrinkage keeps a similarity that rests on a few buyers from looking strong.
 # - Without ratings, what was not bought must count too, with low confidence. ALS makes that affordable.
-# - Train the ranker by replaying the past. Features must stop where labels start.
-# - Where people repeat themselves, decayed counts are hard to beat. Report repeats and new items apart.
-# - Remove each part in turn. One that changes nothing still has to be run and maintained, and new information may be worth more than another model.
-# - For new users and items, ids say nothing. Use attributes, and learn quickly from the first events.
+# - Train the ranker by backtesting. Features must stop where labels start.
+# - Where people repeat themselves, decayed repeats are a strong baseline, and a ranker can beat it. Report repeats and new products apart.
+# - Make your choices, ablations included, on validation data. New information may be worth more than another model.
+# - In a cold start, ids say nothing. Use attributes, and learn quickly from the first purchases.
 #
 # To try all this on a file of your own, see *Your own data* on the course's site.
 #
@@ -891,7 +1104,7 @@ if ready(recommend_next_week):
 # %% [markdown] tags=["quiz"]
 # **3. You fit ALS on January to June, and use its scores as a feature for a ranker whose labels are June's purchases. What goes wrong?**
 #
-# - A. The ranker trusts ALS too much
+# - A. The ranker relies on ALS too much
 # - B. The ranker ignores ALS
 # - C. Nothing, as long as you test on July
 #
@@ -899,7 +1112,7 @@ if ready(recommend_next_week):
 #
 # **A** is right.
 #
-# - A. ALS has seen June, so it predicts June far better than it will predict July.
+# - A. ALS has seen June, so it predicts June far better than it will predict July. That is data leakage.
 # - B. A feature that contains the labels is the first that the trees use.
 # - C. The test is honest, and it will honestly show a poor ranker.
 #

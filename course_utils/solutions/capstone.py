@@ -16,7 +16,7 @@ def decayed_counts(history: pd.DataFrame, now: pd.Timestamp, half_life_days: flo
     now:            a Timestamp, no earlier than any row
     half_life_days: the age at which a purchase counts 1/2
 
-    A row that is `age` days old at `now` counts 0.5 ** (age / half_life_days),
+    A row that is `age` days old at `now` counts `0.5 ** (age / half_life_days)`,
     and ages need not be whole days. Return a DataFrame with the columns user,
     item and weight: one row for each pair that occurs, in any order.
 
@@ -28,15 +28,18 @@ def decayed_counts(history: pd.DataFrame, now: pd.Timestamp, half_life_days: flo
 
 
 def item_likeness(counts: np.ndarray, damping: float = 0.0) -> np.ndarray:
-    """Measure how alike each two items are, by who buys them.
+    """Measure the similarity of every two items, by who buys them.
 
     counts:  array of shape (n_users, n_items): how often each user bought each
              item. Only whether a count is above 0 matters.
-    damping: a number, 0 or more
+    damping: the shrinkage, 0 or more
 
-    With n_i buyers of item i, and n_ij of both i and j, entry (i, j) of the
-    result is n_ij / sqrt((n_i + damping) * (n_j + damping)). The diagonal is 0,
-    and so is every entry of an item that nobody bought.
+    Return an array of shape (n_items, n_items). With `n_i` buyers of item i, and
+    `n_ij` buyers of both i and j, its entry (i, j) is
+
+        n_ij / sqrt((n_i + damping) * (n_j + damping))
+
+    The diagonal is 0, and so is every entry of an item that nobody bought.
 
     Off limits: implicit, course_utils.pipeline.
     """
@@ -53,15 +56,18 @@ def als_step(
 ) -> np.ndarray:
     """Find the best user vectors while the item vectors stay as they are.
 
-    counts:       array of shape (n_users, n_items), holding r_ui >= 0
-    item_vectors: array of shape (n_items, k), with q_i as row i
+    counts:       array of shape (n_users, n_items), holding `r_ui >= 0`
+    item_vectors: array of shape (n_items, k), with `q_i` as row i
     gamma:        the confidence that each purchase adds, 0 or more
-    penalty:      lambda, above 0
+    penalty:      lambda, the strength of the regularisation, above 0
 
-    Let b_ui be 1 where r_ui > 0 and 0 elsewhere, and c_ui = 1 + gamma * r_ui.
-    Return an array of shape (n_users, k) whose row u is the p_u that minimises
+    The target `b_ui` is 1 where `r_ui > 0` and 0 elsewhere. The confidence `c_ui`
+    is `1 + gamma * r_ui`. Return an array of shape (n_users, k) whose row u is the
+    `p_u` that minimises
 
-        sum over ALL items i of c_ui * (b_ui - p_u . q_i)**2 + lambda * |p_u|**2
+        lambda * |p_u|**2
+        + the sum over ALL items i of
+          c_ui * (b_ui - p_u . q_i)**2
 
     Off limits: implicit, course_utils.pipeline.
     """
@@ -86,9 +92,10 @@ def fuse_rankings(
     top_n:    the most items to return
     offset:   a number, 0 or more
 
-    An item earns 1 / (offset + rank) from each list that holds it, where a
-    list's first item has rank 1. Return a list of the top_n items with the highest
-    totals, highest first, or all of them if there are fewer. Ties may go either way.
+    An item earns `1 / (offset + rank)` from each list that holds it, where a
+    list's first item has rank 1. Return a list of the `top_n` items with the
+    highest totals, highest first, or all of them if there are fewer. Ties may go
+    either way.
     """
     totals: dict[Hashable, float] = defaultdict(float)
     for ranking in rankings:
@@ -107,7 +114,7 @@ def coverage_and_novelty(lists: pd.DataFrame, history: pd.DataFrame) -> tuple[fl
 
     Return (coverage, novelty). Coverage is the share of history's distinct items
     that occur in `lists`. Novelty is the mean over the rows of `lists` of
-    -log2(s), where s is the share of history's users who bought the row's item.
+    `-log2(s)`, where `s` is the share of history's users who bought the row's item.
 
     Off limits: course_utils.pipeline.
     """

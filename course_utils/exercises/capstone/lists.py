@@ -27,7 +27,7 @@ def fusion_cases() -> Iterator[Case]:
         facts={"worst_first": ["tea", "jam", "milk"], "no_offset": ["milk", "tea", "jam"]},
     )
     yield Case(
-        "with a small offset, a first place is worth more than two third places",
+        "with a small offset, rank 1 in one list is worth more than rank 3 in two",
         rankings=[["tea", "eggs", "jam"], ["eggs", "milk", "jam"]],
         top_n=3,
         offset=0.5,
@@ -35,7 +35,7 @@ def fusion_cases() -> Iterator[Case]:
         facts={"fixed_offset": ["eggs", "jam", "tea"], "worst_first": ["milk", "jam", "tea"]},
     )
     yield Case(
-        "two second places against one first",
+        "rank 2 in two lists against rank 1 in one",
         rankings=[["tea", "jam"], ["eggs", "jam", "tea"], ["eggs"], [], ["milk"]],
         top_n=4,
         offset=0.5,

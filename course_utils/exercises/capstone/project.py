@@ -186,7 +186,7 @@ RECOMMEND_NEXT_WEEK = Exercise(
         "compute their features from the rest, and train LightGBM to predict which were bought in "
         "that week. Then compute the same features from all of `history`, and rank by the model.",
         "`pd.MultiIndex.from_frame(candidates[['user', 'item']]).isin(...)` gives the labels. Two "
-        "or three replayed weeks teach more than one. Keep the model small, say 60 trees of 12 "
+        "or three backtest weeks teach more than one. Keep the model small, say 60 trees of 12 "
         "leaves: LightGBM's defaults learn the noise.",
     ],
     cases=project_cases,

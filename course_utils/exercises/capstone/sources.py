@@ -100,7 +100,7 @@ DECAYED_COUNTS = Exercise(
     criteria=criteria(
         idea="Halves a purchase's weight with each half-life before `now`, and sums by pair.",
         fractions="Keeps the fractions of a day, in the ages and in the half-life.",
-        edges="Counts every row, however old, new or repeated, whatever its ids and its place.",
+        edges="Counts every row, however old, new or repeated, whatever its ids and its position.",
         form="Returns a frame with the columns user, item and weight, for the pairs that occur.",
     ),
     mistakes=[
@@ -142,7 +142,7 @@ def _symmetric(first_second: float, first_third: float, second_third: float) -> 
     return upper + upper.T
 
 
-def likeness_cases() -> Iterator[Case]:
+def similarity_cases() -> Iterator[Case]:
     bought = np.array([[1, 1, 0], [1, 0, 1], [1, 0, 0], [1, 0, 0]])
     yield Case(
         "items with four buyers, one and one",
@@ -157,7 +157,7 @@ def likeness_cases() -> Iterator[Case]:
         expected=_symmetric(0.5, 0.5, 0),
     )
     yield Case(
-        "damping",
+        "a shrinkage of 5",
         counts=bought,
         damping=5.0,
         expected=_symmetric(54**-0.5, 54**-0.5, 0),
@@ -179,7 +179,7 @@ def likeness_cases() -> Iterator[Case]:
     )
 
 
-def judge_likeness(case: Case, result: Any) -> None:
+def judge_similarity(case: Case, result: Any) -> None:
     # In single precision, a sum over the users gathers an error with each.
     rtol = 1e-5 + 1e-7 * len(case["counts"])
     values = as_array(result, case.expected.shape)
@@ -197,7 +197,7 @@ def _mirrored(_: Case, result: Any) -> Iterator[np.ndarray]:
 
 
 def _counts_repeats(case: Case, result: Any) -> bool | None:
-    """Whether the likeness is off for an item that somebody bought twice, and for no other."""
+    """Whether the similarity is off for an item that somebody bought twice, and for no other."""
     is_repeated = (case["counts"] > 1).any(axis=0)
     if not is_repeated.any():
         return None
@@ -218,11 +218,11 @@ ITEM_LIKENESS = Exercise(
         "`np.outer` gives all the products under the root. `np.divide(a, b, out=zeros, "
         "where=b > 0)` leaves a 0 where the plain division would give NaN.",
     ],
-    cases=likeness_cases,
-    judge=judge_likeness,
+    cases=similarity_cases,
+    judge=judge_similarity,
     criteria=criteria(
         idea="Divides two items' shared buyers by the root of the product of their own buyers.",
-        damping="Adds the damping to each item's buyers, under the root.",
+        damping="Adds the shrinkage, `damping`, to each item's buyers, under the root.",
         edges="Counts a buyer once whatever the count, gives an unbought item 0, at any size.",
         form="Returns the whole square array, with 0 on its diagonal.",
     ),
@@ -238,7 +238,7 @@ ITEM_LIKENESS = Exercise(
         Mistake("no_root", "the root of the denominator is missing.", gives("no_root"), cost=0.5),
         Mistake(
             "damping_outside",
-            "the damping is added after the root: add it to each item's buyers first.",
+            "the shrinkage is added after the root: add `damping` to each item's buyers first.",
             gives("damping_outside"),
         ),
         Mistake(
@@ -341,7 +341,7 @@ ALS_STEP = Exercise(
     criteria=criteria(
         idea="Solves each user's weighted, regularised least squares over all the items.",
         counts="Lets a count of any size set the confidence, while the target stays 1 or 0.",
-        edges="Copes with any shape, gamma and penalty, with integers, and with empty rows.",
+        edges="Copes with any shape, gamma and lambda, with integers, and with empty rows.",
         form="Returns an array of floats, with a row for each user.",
     ),
     mistakes=[

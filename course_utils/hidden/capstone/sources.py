@@ -113,12 +113,12 @@ def item_likeness(rng: np.random.Generator) -> Iterator[Case]:
 
     for n_items in (5, 7, 9):
         counts = _bought(rng, 20, n_items)
-        likeness, together = solutions.item_likeness(counts), counts.T @ counts
+        similarity, together = solutions.item_likeness(counts), counts.T @ counts
         plain = case("each item bought once at most", counts, 0.0, IDEA)
-        plain.facts = {"no_root": likeness**2 / together, "booleans": likeness / together}
+        plain.facts = {"no_root": similarity**2 / together, "booleans": similarity / together}
         yield plain
     for damping in (rng.uniform(0.1, 0.9), int(rng.integers(2, 15)), rng.uniform(100, 200)):
-        yield case("with damping", _bought(rng, 20, 6), damping, "damping")
+        yield case("with shrinkage", _bought(rng, 20, 6), damping, "damping")
 
     sizes = {"users": Size(14), "items": Size(6, wide=80)}
     arguments = {"counts": Counts("users", "items"), "damping": Number(0, 0)}
@@ -127,8 +127,8 @@ def item_likeness(rng: np.random.Generator) -> Iterator[Case]:
     yield case("very small counts", 1e-9 * _bought(rng, 12, 5), 0.0)
     yield case("no purchases at all", np.zeros((4, 3), int), 0.0)
     yield case("one user", np.array([[1, 0, 2, 1]]), 0.0)
-    yield case("an unbought item, with damping", np.array([[1, 0], [1, 0], [0, 0]]), 3.0)
-    # The products of these items' buyers overflow 32 bits, and the last item's likeness is tiny.
+    yield case("an unbought item, with shrinkage", np.array([[1, 0], [1, 0], [0, 0]]), 3.0)
+    # The products of these items' buyers overflow 32 bits, and the last one's similarity is tiny.
     crowd = (rng.random((60_000, 3)) < [0.9, 0.9, 0]).astype(int)
     crowd[0] = 1
     yield case("very many users", crowd, 0.0)
