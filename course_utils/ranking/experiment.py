@@ -40,6 +40,8 @@ class Experiment:
         negatives: how many uniform negatives to draw for each positive.
         n_users: how many test users, at most, are scored over the full catalogue.
         top_n: the length of their lists.
+        new_only: recommend only what is new to the user. An item that the user already has is
+            neither listed, nor a positive, nor a negative.
         seed: the same seed gives the same results.
     """
 
@@ -53,21 +55,28 @@ class Experiment:
         negatives: int = 2,
         n_users: int = 2_000,
         top_n: int = 12,
+        new_only: bool = False,
         seed: int = 0,
     ) -> None:
         require_count(negatives=negatives, n_users=n_users, top_n=top_n)
         self.negatives, self.top_n, self.seed = negatives, top_n, seed
+        self.new_only = new_only
         windows = windows or cut_windows(shop.interactions)
         self._store = FeatureStore(shop, windows, dimensions, text, seed)
-        _, self._labels, train, self._test = self._store.windows
+        _, labels, train, test = self._store.windows
+        self._labels, self._test = self._allowed(labels, "history"), self._allowed(test, "train")
+        if self._labels.empty or self._test.empty:
+            raise ValueError("new_only leaves the labels or the test empty: every row is a repeat")
 
         rng = np.random.default_rng(seed)
         # Shuffled, so that ties in a list are not settled by the order of the ids.
         self._catalogue = rng.permutation(np.unique(train["item"]))
         self._panel = rng.permutation(np.unique(self._test["user"]))[:n_users]
         popular = train["item"].value_counts().index[:POPULAR_ITEMS]
-        self._test_rows = add_negatives(self._test, self._catalogue, negatives, seed=seed + 1)
-        self._hard_rows = add_negatives(self._test, popular, per_user=HARD_NEGATIVES, seed=seed + 2)
+        uniform = add_negatives(self._test, self._catalogue, negatives, seed=seed + 1)
+        hard = add_negatives(self._test, popular, per_user=HARD_NEGATIVES, seed=seed + 2)
+        self._test_rows = self._allowed(uniform, "train")
+        self._hard_rows = self._allowed(hard, "train")
         if self._test_rows["label"].all():
             raise ValueError("every user has bought every item, so there is no negative to draw")
 
@@ -95,17 +104,28 @@ class Experiment:
             self._store.tables(window, representations, pair_features, items)
             for window in ("history", "train")
         )
-        require_optional_count(train_negatives=train_negatives)
-        negatives = train_negatives or self.negatives
-        drawn = add_negatives(self._labels, self._catalogue, negatives, seed=self.seed)
-        rows, labels = before.rows(*_pairs(drawn)), drawn["label"].to_numpy()
         codes = list(self._store.item_codes) if items == "codes" else []
-        options: dict[str, Any] = {"seed": self.seed, "categorical": codes} | params
-        ranker = train_ranker(rows, labels, rows.users, **options)
-        sample = np.sort(np.random.default_rng(self.seed).permutation(len(rows))[:MOST_AUC_ROWS])
-        train_auc = roc_auc_score(labels[sample], ranker.predict(rows.take(sample)))
-        result = self._evaluate(scorers.Model(ranker, after))
-        return replace(result, train_auc=train_auc, ranker=ranker)
+        return self._train_and_test(before, after, train_negatives, {"categorical": codes} | params)
+
+    def run_on_cosines(
+        self,
+        *representations: str | Representation,
+        train_negatives: int | None = None,
+        **params: Any,
+    ) -> Result:
+        """Like `run`, but the ranker sees only the item's popularity and some cosines.
+
+        Each representation gives one column: the cosine of the user's vector and the item's.
+        The score never falls as a column rises, unless `monotone_constraints` says otherwise.
+
+        `"doc2vec"` and `"lstm"` are compared with the item vectors that they learned, and any
+        other with the LSI vectors. `"raw"` has no counterpart among the items, and is refused.
+        """
+        before, after = (
+            self._store.cosine_tables(window, representations) for window in ("history", "train")
+        )
+        rising = {"monotone_constraints": [1] * len(before.columns)}
+        return self._train_and_test(before, after, train_negatives, rising | params)
 
     @cached_property
     def baselines(self) -> dict[str, Result]:
@@ -164,6 +184,7 @@ class Experiment:
         panel, columns = np.sort(self._panel[:n_users]), {}
         test = self._test[self._test["user"].isin(panel)]
         drawn = {n: add_negatives(test, self._catalogue, n, seed=self.seed + 1) for n in counts}
+        drawn = {n: self._allowed(rows, "train") for n, rows in drawn.items()}
         every_item = np.arange(len(self._store.item_ids))
         for name, result in results.items():
             scores = np.vstack(list(_grids(result.scorer, panel, every_item)))
@@ -172,6 +193,31 @@ class Experiment:
                 picked = scores[np.searchsorted(panel, user), item]
                 columns[name, count] = reciprocal_ranks(user, rows["label"], picked)
         return self._by_id(pd.DataFrame(columns).rename_axis(columns=["method", "negatives"]))
+
+    def _allowed(self, rows: pd.DataFrame, window: str) -> pd.DataFrame:
+        """The rows, less the pairs of that window if only new items may be recommended."""
+        if not self.new_only:
+            return rows
+        return rows[self._store.counts[window].pairs(*_pairs(rows)) == 0]
+
+    def _train_and_test(
+        self,
+        before: scorers.FeatureTables,
+        after: scorers.FeatureTables,
+        train_negatives: int | None,
+        params: dict[str, Any],
+    ) -> Result:
+        require_optional_count(train_negatives=train_negatives)
+        negatives = train_negatives or self.negatives
+        drawn = add_negatives(self._labels, self._catalogue, negatives, seed=self.seed)
+        drawn = self._allowed(drawn, "history")
+        rows, labels = before.rows(*_pairs(drawn)), drawn["label"].to_numpy()
+        options: dict[str, Any] = {"seed": self.seed} | params
+        ranker = train_ranker(rows, labels, rows.users, **options)
+        sample = np.sort(np.random.default_rng(self.seed).permutation(len(rows))[:MOST_AUC_ROWS])
+        train_auc = roc_auc_score(labels[sample], ranker.predict(rows.take(sample)))
+        result = self._evaluate(scorers.Model(ranker, after))
+        return replace(result, train_auc=train_auc, ranker=ranker)
 
     def _evaluate(self, scorer: scorers.Scorer) -> Result:
         uniform, hard = self._test_rows, self._hard_rows
@@ -188,9 +234,12 @@ class Experiment:
     def _lists(self, scorer: scorers.Scorer, users: np.ndarray) -> pd.DataFrame:
         length = min(self.top_n, len(self._catalogue))
         best = np.empty((0, length), int)
+        if self.new_only:
+            scorer = scorers.SeenLast(scorer, self._store.counts["train"])
         for scores in _grids(scorer, users, self._catalogue):
             best = np.vstack([best, best_columns(np.ascontiguousarray(scores), length)])
-        return pd.DataFrame({"user": users.repeat(length), "item": self._catalogue[best.ravel()]})
+        lists = pd.DataFrame({"user": users.repeat(length), "item": self._catalogue[best.ravel()]})
+        return self._allowed(lists, "train")
 
     def _by_id(self, per_user: pd.DataFrame) -> pd.DataFrame:
         return per_user.set_axis(self._store.user_ids[per_user.index].rename("user")).sort_index()

@@ -10,7 +10,12 @@ from course_utils.core.ids import distinct, look_up, number, number_unsorted
 from course_utils.core.validation import have_same_labels, require_columns
 from course_utils.data import Shop
 from course_utils.ranking.attributes import category_codes, lsi_vectors
-from course_utils.ranking.representations import REPRESENTATIONS, Evidence, Representation
+from course_utils.ranking.representations import (
+    REPRESENTATIONS,
+    Evidence,
+    LearnedEncoder,
+    Representation,
+)
 from course_utils.ranking.scorers import Cosine, Counts, FeatureTables, Scorer
 from course_utils.ranking.windows import Windows
 
@@ -46,6 +51,7 @@ class FeatureStore:
         shape = len(self.user_ids), len(self.item_ids)
         self.counts = {name: Counts(getattr(self.windows, name), shape) for name in WINDOWS}
         self._encoded: dict[str | Representation, dict[str, pd.DataFrame]] = {}
+        self._learned_items: dict[str | Representation, np.ndarray] = {}
 
     @cached_property
     def item_codes(self) -> pd.DataFrame:
@@ -65,6 +71,8 @@ class FeatureStore:
             if any(len(table) != len(self.user_ids) for table in tables.values()):
                 raise ValueError(f"an encoder must return {len(self.user_ids)} rows, one a user")
             self._encoded[representation] = tables
+            if isinstance(encode, LearnedEncoder):
+                self._learned_items[representation] = encode.item_vectors
         return self._encoded[representation][window].set_axis(self.user_ids)
 
     def tables(
@@ -79,13 +87,9 @@ class FeatureStore:
             raise ValueError(f"items must be 'lsi' or 'codes', not {items!r}")
         if window not in WINDOWS:
             raise ValueError(f"window must be one of {WINDOWS}, not {window!r}")
-        for given in representations:
-            if not callable(given) and given not in list(REPRESENTATIONS):
-                raise ValueError(f"{given!r} is none of {list(REPRESENTATIONS)}, nor a function")
         blocks, columns = [np.empty((len(self.user_ids), 0), np.float32)], []
-        for place, representation in enumerate(dict.fromkeys(representations)):
+        for prefix, representation in _named(representations).items():
             vectors = self.user_vectors(representation, window)
-            prefix = representation if isinstance(representation, str) else f"own{place}"
             blocks.append(vectors.to_numpy(np.float32))
             columns += [f"{prefix}_{name}" for name in vectors]
         lsi = pd.DataFrame(self.item_vectors).add_prefix("lsi_")
@@ -105,10 +109,39 @@ class FeatureStore:
             [*columns, *item_table, *pairs],
         )
 
+    def cosine_tables(
+        self, window: str, representations: Sequence[str | Representation]
+    ) -> FeatureTables:
+        """The features of `Experiment.run_on_cosines`: popularity, and a cosine for each."""
+        cosines: dict[str, Scorer] = {}
+        for name, representation in _named(representations).items():
+            users = self.user_vectors(representation, window).to_numpy(np.float32)
+            items = self._learned_items.get(representation, self.item_vectors)
+            if representation == "raw" or users.shape[1] != items.shape[1]:
+                raise ValueError(f"the vectors of {name!r} are not in the space of the items'")
+            cosines[f"{name}_cosine"] = Cosine(users, items)
+        return FeatureTables(
+            np.empty((len(self.user_ids), 0), np.float32),
+            self.counts[window].popularity[:, None],
+            list(cosines.values()),
+            ["popularity", *cosines],
+        )
+
     def _numbered(self, rows: pd.DataFrame) -> pd.DataFrame:
         user = look_up(rows["user"], self.user_ids, "user")
         item = look_up(rows["item"], self.item_ids, "item")
         return pd.DataFrame({"user": user, "item": item, "time": rows["time"].array})
+
+
+def _named(representations: Sequence[str | Representation]) -> dict[str, str | Representation]:
+    """The distinct representations, under the names that their columns start with."""
+    for given in representations:
+        if not callable(given) and given not in list(REPRESENTATIONS):
+            raise ValueError(f"{given!r} is none of {list(REPRESENTATIONS)}, nor a function")
+    return {
+        given if isinstance(given, str) else f"own{index}": given
+        for index, given in enumerate(dict.fromkeys(representations))
+    }
 
 
 def _by_number(vectors: np.ndarray | pd.DataFrame) -> pd.DataFrame:

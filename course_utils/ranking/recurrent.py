@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.core.progress import progress
-from course_utils.ranking.representations import Encoder, Evidence, in_time_order
+from course_utils.ranking.representations import Encoder, Evidence, LearnedEncoder, in_time_order
 
 try:
     import torch
@@ -85,4 +85,4 @@ def train_encoder(evidence: Evidence, recent: int, n_steps: int) -> Encoder:
             states[buyers[batch]] = network.state(sequence, first[batch], last[batch]).numpy()
         return states
 
-    return encode
+    return LearnedEncoder(encode, network.taste(network.item_vectors).detach().numpy())

@@ -1,6 +1,7 @@
 """Ways to turn a user into a vector. Each learns from one window and can then encode any."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,22 @@ class Evidence(NamedTuple):
 
 Encoder = Callable[[pd.DataFrame], np.ndarray | pd.DataFrame]
 Representation = Callable[[Evidence], Encoder]
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedEncoder:
+    """An encoder that brings its own item vectors, for `Experiment.run_on_cosines`.
+
+    Attributes:
+        encode: turns purchases into a row for each user.
+        item_vectors: a row for each item, in the same space as those rows.
+    """
+
+    encode: Encoder
+    item_vectors: np.ndarray
+
+    def __call__(self, purchases: pd.DataFrame) -> np.ndarray | pd.DataFrame:
+        return self.encode(purchases)
 
 
 def in_time_order(purchases: pd.DataFrame) -> pd.DataFrame:
@@ -99,7 +116,10 @@ def doc2vec(evidence: Evidence, epochs: int = 10) -> Encoder:
                 )
         return vectors
 
-    return encode
+    # Training compares a document with the words' output vectors, and leaves `model.wv` random.
+    item_vectors = np.zeros_like(evidence.item_vectors, np.float32)
+    item_vectors[[int(word) for word in model.wv.index_to_key]] = model.syn1neg
+    return LearnedEncoder(encode, item_vectors)
 
 
 def lstm(evidence: Evidence, recent: int = 20, n_steps: int = 500) -> Encoder:

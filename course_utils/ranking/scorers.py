@@ -14,6 +14,7 @@ from course_utils.ranking.ranker import Ranker
 from course_utils.ranking.rows import PairRows
 
 Grid = Callable[[np.ndarray], np.ndarray]
+LOWEST = np.finfo(float).min
 
 
 class Scorer(Protocol):
@@ -90,6 +91,21 @@ class BuyAgain(Popularity):
     def grid(self, items: np.ndarray) -> Grid:
         own, everybody = self.counts.grid(items), super().grid(items)
         return lambda users: own(users) + everybody(users)
+
+
+@dataclass
+class SeenLast:
+    """Another scorer's scores, with the lowest possible one for what the user already has."""
+
+    scorer: Scorer
+    seen: Counts
+
+    def pairs(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return np.where(self.seen.pairs(users, items), LOWEST, self.scorer.pairs(users, items))
+
+    def grid(self, items: np.ndarray) -> Grid:
+        scores, seen = self.scorer.grid(items), self.seen.grid(items)
+        return lambda users: np.where(seen(users), LOWEST, scores(users))
 
 
 @dataclass

@@ -8,6 +8,7 @@ from course_utils.core.ids import is_among
 from course_utils.core.validation import (
     dates,
     require_columns,
+    require_count,
     require_no_stray_end,
     require_positive,
 )
@@ -88,6 +89,33 @@ def cut_windows(
     train, test = split_in_time(interactions, train_days, test_days)
     cut = _just_after(dates(interactions, "interactions")) - pd.Timedelta(days=test_days)
     return Windows(*split_in_time(train, None, label_days, end=cut), train, test)
+
+
+def cut_latest(
+    interactions: pd.DataFrame, n_test: int = 10, n_labels: int = 10, seed: int = 0
+) -> Windows:
+    """Hold out each user's `n_test` latest rows as the test, and `n_labels` before as labels.
+
+    This suits a log whose users were active at different times, so that few are on both sides
+    of any one date. One user's history may then be later than another's test. Rows with equal
+    times are shuffled by `seed`. Users with no earlier row are left out of the labels and of
+    the test.
+    """
+    require_columns(interactions, "interactions", "user", "item", "time")
+    require_count(n_test=n_test, n_labels=n_labels)
+    # Sorted first, so that the order of the given rows changes nothing.
+    rows = interactions.sort_values(["user", "time", "item"]).sample(frac=1, random_state=seed)
+    rows = rows.sort_values("time", kind="stable")
+
+    def cut(rows: pd.DataFrame, n: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+        is_late = rows.groupby("user", observed=True).cumcount(ascending=False).to_numpy() < n
+        early, late = rows[~is_late], rows[is_late]
+        if early.empty:
+            raise ValueError(f"no user has more than {n_test + n_labels} rows")
+        return early, late[is_among(late["user"], early["user"], "interactions['user']")]
+
+    train, test = cut(rows, n_test)
+    return Windows(*cut(train, n_labels), train, test)
 
 
 def _in_zone_of(time: pd.Series, end: pd.Timestamp) -> pd.Timestamp:

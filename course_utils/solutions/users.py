@@ -135,8 +135,8 @@ def doc2vec_user_vectors(
 
     The checks plant groups of users with a common taste. For 90% of the users,
     the most similar other user by cosine must be in their own group. The
-    settings are yours to choose; `dm=0, min_count=1, sample=0, epochs=20,
-    workers=1, seed=seed` is enough.
+    hyperparameters are yours to choose; `dm=0, min_count=1, sample=0,
+    epochs=20, workers=1, seed=seed` is enough.
 
     Off limits: `course_utils.ranking`.
     """

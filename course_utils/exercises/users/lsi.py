@@ -117,7 +117,7 @@ LSI_TEXT_VECTORS = Exercise(
     points=2,
     hints=[
         "`TfidfVectorizer` is in `sklearn.feature_extraction.text`, and `TruncatedSVD` in "
-        "`sklearn.decomposition`. The vectoriser's setting is `min_df`.",
+        "`sklearn.decomposition`. The vectoriser's parameter is `min_df`.",
         'Fill the gaps of both Series with `""`. Only the training texts ever go to `fit` or '
         "`fit_transform`; `texts` go through both steps' `transform`.",
     ],
