@@ -492,7 +492,7 @@ MIN_COUNT = patterns.min_count
 print(f"{len(patterns):,} patterns have a support of {MIN_COUNT} or more.")
 
 triples = patterns.to_frame().query("length == 3").head(3).set_index("pattern")
-triples[["support"]].rename(index=spell).rename_axis(None)
+triples[["support"]].rename_axis(None).rename(index=spell)
 
 # %% [markdown]
 # Some of these steps make sense: *Aladdin* and *Beauty and the Beast* are both Disney musicals. But why would dozens of people go from *Batman* to *Aladdin*, or from the comedy *Ace Ventura* to the science fiction of *Stargate*? When a pattern surprises you, look at where it comes from. We count the triples again, in the sessions of 1996 alone.
@@ -575,7 +575,7 @@ if MUSIC_FILE is None:
 #
 # ## From patterns to recommendations
 #
-# Recall that the profile is the session so far. Its last few items are the **context**. Each frequent pattern that extends a context $X$ by one item $i$ gives a **sequential rule**, $X \to i$, which reads "after $X$, recommend $i$".
+# Recall that the profile is the session so far. Its last few items are the **context**. Each frequent pattern that extends a context $X$ by one item $i$ gives a **sequential rule**, $X \to i$, which says that $i$ tends to come after $X$.
 #
 # The **confidence of a rule** is the share of the sessions with its context that went on to its item. (It has nothing to do with a confidence interval.)
 #

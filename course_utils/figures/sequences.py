@@ -68,19 +68,19 @@ def draw_chain(sequences: list[list[str]]) -> None:
     bend = 0.16  # keeps the two directions between a pair of letters apart
 
     _, ax = plt.subplots(figsize=(_WIDTH, 3))
-    for letter, centre in centres.items():
+    for letter, (x, y) in centres.items():
         circle = {"boxstyle": "circle,pad=0.5", "fc": _PALE_BLUE, "ec": BLUE}
-        ax.text(*centre, letter, ha="center", va="center", size=13, bbox=circle)
+        ax.text(x, y, letter, ha="center", va="center", size=13, bbox=circle)
     for (before, after), count in counts.items():
         start, end = centres[before], centres[after]
         arrow = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "color": BLUE}
         sizes = {"lw": 3 * count / totals[before], "mutation_scale": 20}
         ax.annotate("", end, start, arrowprops=arrow | sizes | {"shrinkA": 20, "shrinkB": 20})
         dx, dy = end - start
-        middle = (start + end) / 2 + bend / 2 * np.array([dy, -dx])
+        x, y = (start + end) / 2 + bend / 2 * np.array([dy, -dx])
         label = f"{count}/{totals[before]}"
         ground = {"fc": "white", "ec": "none", "pad": 1}
-        ax.text(*middle, label, ha="center", va="center", size=11, bbox=ground)
+        ax.text(x, y, label, ha="center", va="center", size=11, bbox=ground)
     ax.set(xlim=(-2.2, 2.2), ylim=(-1.25, 1.25), aspect="equal")
     ax.axis("off")
 
@@ -143,8 +143,9 @@ def animate_prefixspan(sequences: list[list[str]], min_count: int) -> HTML:
 
     def draw(shown: str) -> None:
         prefix = "" if shown == "none" else shown.replace(" ", "")
-        layout = [["project", "count"], ["tree", "tree"]]
-        _, axes = plt.subplot_mosaic(layout, figsize=(_WIDTH, 4.8))
+        _, axes = plt.subplot_mosaic(
+            [["project", "count"], ["tree", "tree"]], figsize=(_WIDTH, 4.8)
+        )
         rests = _draw_projection(axes["project"], sequences, prefix)
         counts = [sum(letter in rest for rest in rests) for letter in letters]
         bars = axes["count"]
