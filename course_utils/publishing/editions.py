@@ -78,6 +78,7 @@ def _copy_sources(target: Path, chosen: Sequence[Page]) -> None:
             for entry in part["chapters"]
             if not entry["file"].endswith(".ipynb") or Path(entry["file"]).stem in names
         ]
+    toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
     (target / "_toc.yml").write_text(yaml.safe_dump(toc), encoding="utf-8")
 
 
