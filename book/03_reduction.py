@@ -375,7 +375,7 @@ in_minutes = rows.assign(Titanic=194 * rows["Titanic"])
 
 if ready(reduce_pca):
     new_map = np.asarray(reduce_pca(in_minutes.to_numpy(copy=True)))
-    print("Correlation of the first axis with Titanic's column")
+    print("First axis: correlation with Titanic")
     for name, points in {"before": pca_map, "in minutes": new_map}.items():
         correlation = np.corrcoef(points[:, 0], rows["Titanic"])[0, 1]
         print(f"{name:>12}: {abs(correlation):.2f}")
@@ -705,9 +705,9 @@ diagrams.draw_product(toy, tastes, genres, ["action", "romance"])
 # | (2, 11) | 10 | −5 |
 # | (3, 4) | 5 | 0 |
 #
-# Now read the table downwards. The column (10, 10, 5) has the length $\sqrt{100 + 100 + 25} = 15$. That is the first **singular value**, $\sigma_1$, and it says how strong the first pattern is. The second is $\sigma_2 = \sqrt{50}$, about 7.07.
+# Now read the table downwards. The column (10, 10, 5) has the length $\sqrt{100 + 100 + 25} = 15$. That is the first **singular value**, $\sigma_1$, and it says how strong the first pattern is. The other column gives $\sigma_2 = \sqrt{50} \approx 7.07$.
 #
-# Dividing the column by its length leaves (⅔, ⅔, ⅓), the first **left singular vector**. It has an entry for each user, and says who follows the first pattern.
+# Dividing (10, 10, 5) by its length leaves (⅔, ⅔, ⅓), the first **left singular vector**. It has an entry for each user, and says who follows the first pattern.
 #
 # Any matrix can be taken apart like this. Put the left singular vectors in the columns of $P$, the right singular vectors in the columns of $Q$, and the singular values, largest first, down the diagonal of a matrix $\Sigma$ that is otherwise 0. Then
 #
@@ -1120,20 +1120,20 @@ assert np.allclose(fits["SGD, 20,000 steps"], star, atol=0.01)
 # \end{aligned}
 # $$
 #
-# Here $\lVert p_u \rVert^2$ is the sum of the squares of $p_u$'s entries. The hyperparameter $\lambda$ sets the strength of the regularisation, and in code it is called `penalty`.
+# Here $\lVert p_u \rVert^2$ is the sum of the squares of that vector's entries. The hyperparameter $\lambda$ sets the strength of the regularisation, and in code it is called `penalty`.
 #
 # To the user's parameters, the prediction is just a line again: $b_u$ is its intercept, $p_u$ its slope, and $q_i$ plays the part of $x$. So the gradient is the line's, with one more term for the regularisation:
 #
 # $$
 # \begin{aligned}
-# \frac{\partial \ell}{\partial b_u} &= -e + \lambda b_u , \\
+# \frac{\partial \ell}{\partial b_u} &= -e + \lambda b_u , \\[4pt]
 # \frac{\partial \ell}{\partial p_u} &= -e \, q_i + \lambda p_u .
 # \end{aligned}
 # $$
 #
 # For the film's two gradients, let the user and the film change roles.
 #
-# Let us take one step in our example, with $\alpha = 0.1$ and $\lambda = 0.5$. The user really gave 3.3 stars, so $e = -1$. The gradient for $b_u$ is 1 + 0.5 × (−0.4) = 0.8, so $b_u$ moves from −0.4 to −0.48. The gradient for $p_u$ is (0.8, 0.4) + 0.5 × (1, −0.5) = (1.3, 0.15), so $p_u$ moves to (0.87, −0.515). The user has become a little harsher, and a little less fond of such films.
+# Let us take one step in our example, with $\alpha = 0.1$ and $\lambda = 0.5$. The user really gave 3.3 stars, so $e = -1$. The gradient for $b_u$ is 1 + 0.5 × (−0.4) = 0.8, and subtracting a tenth of that takes $b_u$ from −0.4 to −0.48. The gradient for $p_u$ is (0.8, 0.4) + 0.5 × (1, −0.5) = (1.3, 0.15), so $p_u$ moves to (0.87, −0.515). The user has become a little harsher, and a little less fond of such films.
 #
 # One pass over all the ratings is called an **epoch**. It is best to shuffle them, since a log is usually sorted. And the embeddings must start at small random values: if all were 0, each one's gradient would be 0 as well, and they would never move.
 #
@@ -1218,7 +1218,7 @@ if ready(factorise_ratings):
     predictions["yours"] = predicted.clip(0.5, 5)
 
 # %% [markdown]
-# A gain could be luck. So we work out the RMSE of each user's test ratings separately, which lets us put a paired interval on the gain. The table's RMSE is the mean over the users, and so differs a little from the one over all ratings above.
+# A gain could be luck. So we work out the RMSE of each user's test ratings separately, which lets us put a paired interval on the gain. The table's RMSE is the mean over the users, and so differs a little from the RMSE over all the ratings, which we printed earlier.
 
 # %%
 squared_errors = pd.DataFrame(
@@ -1233,7 +1233,7 @@ table["gain over the mean"] = [
 display(table)
 
 gain = paired_interval(by_user["biases only"], by_user["factorise"])
-print(f"factorise over biases only: {gain:.3f}")
+print(f"factorise's gain over biases only:\n{gain:.3f}")
 
 # %% [markdown]
 # Matrix factorisation wins. It takes about 0.15 of a star off the error of guessing the mean, on the very task where the plain SVD failed, and your version does as well as the course's.
