@@ -138,6 +138,7 @@ def test_both_spellings_find_the_same(tab, url):
         found = search(tab, british)
         assert found and found == search(tab, american), british
     assert any("#term-Product-quantisation" in hit for hit in search(tab, "quantization")[:3])
+    assert any("#term-Nearest-neighbours" in hit for hit in search(tab, "neighbor")[:3])
 
 
 def test_each_glossary_entry_comes_first_for_its_name(tab, url):

@@ -3,6 +3,7 @@ class SearchEngine {
   // `context` is the page's title and the heading above a passage.
   static FIELD_WEIGHTS = { heading: 3, bold: 2, text: 1, code: 0.25, context: 0.2 };
   static PHRASE_WEIGHT = 2;
+  static GLOSSARY_NAME_WEIGHT = 2;
   static MOST_WORDS = 12;
 
   /** What can be found: each topic's heading, which has no `passage`, and each of its passages. */
@@ -82,14 +83,12 @@ class SearchEngine {
     const { page, topic, passage } = this.#targets[match.id];
     const terms = new Set(match.terms);
     const hasPhrase = SearchTerms.phrase(passage?.text ?? topic.heading).includes(phrase);
-    return {
-      page,
-      topic,
-      passage,
-      terms,
-      score: match.score * page.weight * (hasPhrase ? SearchEngine.PHRASE_WEIGHT : 1),
-      isDefinition: topic.is_entry && !passage && this.#isNamed(topic, words, terms),
-    };
+    const isGlossaryName = topic.is_entry && !passage;
+    let score = match.score * page.weight;
+    if (hasPhrase) score *= SearchEngine.PHRASE_WEIGHT;
+    if (isGlossaryName) score *= SearchEngine.GLOSSARY_NAME_WEIGHT;
+    const isDefinition = isGlossaryName && this.#isNamed(topic, words, terms);
+    return { page, topic, passage, terms, score, isDefinition };
   }
 
   /** Whether the query's words, which matched `terms`, are a whole name of a glossary entry. */
