@@ -34,7 +34,7 @@ _SEARCH_PAGE = """\
     placeholder="Search the course" autocomplete="off" autocapitalize="off" spellcheck="false">
 </form>
 <p id="search-status" role="status"></p>
-<ul class="search" id="search-hits"></ul>
+<ol id="search-hits"></ol>
 <button id="search-more" type="button" hidden>Show more</button>"""
 
 
