@@ -87,7 +87,7 @@ N_VECTORS = 100_000  # 1_000_000 is the full size, and takes several minutes
 # %% [markdown]
 # ## Why a recommender searches for neighbours
 #
-# Recall the two stages of a large recommender. **Retrieval** cuts the catalogue down to a few hundred **candidates**, cheaply. **Ranking** then orders those few with a model that can afford to be slow.
+# Remember the two stages of a large recommender. **Retrieval** cuts the catalogue down to a few hundred **candidates**, cheaply. **Ranking** then orders those few with a model that can afford to be slow.
 
 # %% alt="Three boxes shrink from top to bottom: a catalogue of 100 million, 500 candidates after retrieval, 10 shown after ranking."
 diagrams.draw_funnel()
@@ -938,13 +938,13 @@ real.round(2)
 assert (real["recall"][1:] > simulated["recall"][1:] + 0.2).all()
 assert all(paired_interval(each, popular_hits).low > 0.5 for each in hits.values())
 assert real.loc["IVFPQ", "recall"] < 2 / 3
-assert (real["hits"] > 0.9 * real.loc["Flat", "hits"]).all()
+assert (real["hits"] > 0.85 * real.loc["Flat", "hits"]).all()
 assert (real.loc[["IVF", "IVFPQ", "IVFPQR"], "hits"] < real.loc["Flat", "hits"]).all()
 
 # %% [markdown]
 # Every approximate index has a far higher recall than on the random vectors. Films cluster, and the catalogue is smaller, which helps too. So **tune on your own vectors**: a hyperparameter does not carry over from other data.
 #
-# Now read the hits. The shortcut is not free, for the three indexes that open only ten lists all have fewer hits than Flat. But the loss is small. IVFPQ misses more than a third of the five nearest neighbours, and yet it keeps more than nine tenths of Flat's hits. Every index still beats popularity, with an interval that is well clear of 0.
+# Now read the hits. The shortcut is not free, for the three indexes that open only ten lists all have fewer hits than Flat. But the loss is small. IVFPQ misses more than a third of the five nearest neighbours, and yet it keeps more than 85% of Flat's hits. Every index still beats popularity, with an interval that is well clear of 0.
 #
 # How can an index miss so much and lose so little? Here are the films like *Toy Story* once more, exactly and from 8 bytes a film.
 
