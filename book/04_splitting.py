@@ -1286,7 +1286,7 @@ print(f"Rows kept by optimised sides: {optimised.kept_share:.1%}")
 
 # %% active="py"
 assert round(len(ratings) / len(feedback), -2) == 500
-assert 1 - optimised.kept_share < (1 - chance.high) / 2
+assert 1 - optimised.kept_share < (1 - chance.high) / 2 and optimised.n_shared == 0
 
 # %% [markdown]
 # This is what we set out to do. The optimised split drops less than half of what random sides drop, and its test users and films are just as new.
