@@ -380,7 +380,7 @@ assert ours[:8] == recommend_films(favourites)["film"].tolist()
 assert sum("Animation" in load_films().set_index("title")["genres"][film] for film in ours[:8]) >= 5
 
 # %% [markdown]
-# That is the start of the list from the top of the page, and you have now seen all of the recommender behind it. (Yours may differ if you chose a film with fewer than five likes.) We will call it *also liked*; papers call it item-based collaborative filtering.
+# That is the start of the list from the top of the page, and you have now seen all of the recommender behind it. (Our matrix leaves out the films with fewer than five likes. If all your favourites are that rare, every score is 0, and this list is merely alphabetical.) We will call it *also liked*; papers call it item-based collaborative filtering.
 #
 # ## Is it any good?
 #
@@ -521,7 +521,7 @@ check(average_precision)
 # \frac{1 + 0.5}{1 + 0.63 + 0.5} = 0.70
 # $$
 #
-# This is **NDCG**, short for *normalised discounted cumulative gain*. The name is the recipe read backwards: take the gains, add them up (cumulative), count the later ones less (discounted), and divide by the best (normalised).
+# This is **NDCG**, short for *normalised discounted cumulative gain*. The name is the recipe: give each hit a gain that is smaller further down (discounted), add the gains up (cumulative), and divide by the best (normalised).
 #
 # ### Exercise 6: NDCG
 #
@@ -678,7 +678,12 @@ assert paired_interval(also_liked, popular).low > 0.015
 
 # %% alt="The gain over popularity for 1, 3, 10 and 100 recent likes. With one like the interval holds zero. The gain is highest at ten."
 def from_recent(n_recent, similarity):
-    return lambda liked: also_liked_scores(liked[-n_recent:], similarity)
+    """Return a scoring function that looks only at the last `n_recent` likes."""
+
+    def score(liked):
+        return also_liked_scores(liked[-n_recent:], similarity)
+
+    return score
 
 
 if ready(ndcg):
@@ -691,11 +696,12 @@ if ready(ndcg):
 
 # %% active="py"
 assert gains[1].low < 0 < gains[1].high and all(gains[n].low > 0 for n in (3, 10, 100))
+assert max(gains[n].low for n in (3, 10, 100)) < min(gains[n].high for n in (3, 10, 100))
 assert max(gains, key=lambda n: gains[n].mean) == 10
 
 
 # %% [markdown]
-# From a single like, the interval holds 0: we cannot say that we beat popularity. From three likes on, we can. Ten likes score highest, so we choose ten.
+# From a single like, the interval holds 0: we cannot say that we beat popularity. From three likes on, we can. The last three intervals overlap, so this figure does not show that one of them is truly the best. We still have to choose, and the highest mean is our best guess: ten likes.
 #
 # The winner of any contest has probably had some luck, so its validation score flatters it. That is why we kept the test set. We now learn from everything before it, and sit the real exam.
 
@@ -775,6 +781,8 @@ diagrams.draw_stages()
 # | 4 | How do we test fairly for cold start? |
 # | 5 | What does the order of a user's interactions tell us? |
 # | 6 | How do the parts make one system, for a real shop? |
+#
+# In each chapter you first write the core of a method yourself. Then you meet a faster version, either in a well-known library or in the package `course_utils`, which we call the *toolkit*.
 #
 # ## Take-aways
 #

@@ -124,7 +124,7 @@ print(f"{len(film_vectors):,} films, each a vector of {film_vectors.shape[1]} nu
 assert rated.shape[1] == 671
 
 # %% [markdown]
-# `normalize` scaled each vector to length 1. Otherwise a blockbuster would be far from everything, merely because more people rated it.
+# `normalize` scaled each vector to length 1. Otherwise a blockbuster would have a far longer vector than a niche film of the same kind, merely because more people rated it, and the two would not count as neighbours.
 #
 # ## Exact search
 #
@@ -437,7 +437,7 @@ def search_ivf(vectors, centroids, assignments, query, k=5, nprobe=1):
 check(search_ivf)
 
 # %% [markdown]
-# Now Faiss's version, with the films in 100 lists. Faiss keeps the centroids in a small Flat index of their own. Papers call that the **coarse quantiser**, and it is the attribute `quantizer`.
+# Now Faiss's version, with the films in 100 lists. Faiss keeps the centroids in a small Flat index of their own. To *quantise* a vector is to replace it by the nearest of a few, so papers call that index the **coarse quantiser**. It is the attribute `quantizer`.
 
 # %%
 N_LISTS = 100
@@ -575,7 +575,7 @@ diagrams.draw_product_quantiser()
 # %% [markdown]
 # Here each subvector is a single number, and each codebook has four codewords, drawn as lines. Every vector is stored as the nearest of the 16 crossings. Its short grey line is the **quantisation error**: the detail that we agree to lose.
 #
-# We will use $m = 8$ subvectors and $c = 256$ codewords, so that a code fits in 8 bits, or one byte. A vector shrinks from 256 bytes to 8, and can still take $256^8 \approx 10^{19}$ values.
+# We will use $m = 8$ subvectors and $c = 256$ codewords, because 8 bits, or one byte, can number exactly $2^8 = 256$ codewords. A vector shrinks from 256 bytes to 8, and can still take $256^8 \approx 10^{19}$ values.
 #
 # For a small example, take $m = 2$ and $c = 3$:
 #
@@ -875,7 +875,7 @@ assert memory.idxmax() == "HNSW"
 assert recalls["IVFPQ"] < recalls["IVFPQR"] < recalls["IVF"]
 
 # %% [markdown]
-# Each index pays in a different coin. The two PQ indexes take about a tenth of Flat's memory or less (each vector keeps an 8-byte id beside its codes). They lose recall for it, and re-ranking wins some of that back. HNSW takes the most memory of all. And every approximate index has to be trained or linked before its first query, which is what the last column counts.
+# Each index pays in a different coin. The two PQ indexes take about a tenth of Flat's memory or less (more than the codes alone, because an inverted file also notes, in 8 bytes, which vector each entry is). They lose recall for it, and re-ranking wins some of that back. HNSW takes the most memory of all. And every approximate index has to be trained or linked before its first query, which is what the last column counts.
 #
 # The table shows each index at one arbitrary `nprobe` or `efSearch`, though. A larger value would give more recall and take more time. So the fair comparison tries several values, and compares whole curves.
 

@@ -236,11 +236,15 @@ diagrams.draw_shadows()
 #
 # ### Inside PCA
 #
-# In ten dimensions we cannot try every direction. Instead we start from a guess, and let the rows pull it round. In each round, we add up the centred rows, each multiplied by its coordinate along the guess. That sum, scaled to length 1, is the next guess.
+# In ten dimensions we cannot try every direction. Instead we start from a guess, and let the rows pull it round. A round has three steps.
+#
+# 1. Take each centred row's coordinate along the guess.
+# 2. Multiply each row by its coordinate, and add up the results.
+# 3. Scale that sum to length 1. It is the next guess.
 #
 # Try it on our three points, from the poor guess (1, 0). The coordinates were −3, 0 and 3, so the sum is −3 × (−3, −4) + 3 × (3, 4) = (18, 24). Its length is 30, and dividing by that gives (0.6, 0.8): the principal component.
 #
-# Why does it work? Rows far from the centre pull hardest, and those lie along the long axis of the cloud. So each round turns the guess further towards that axis. The method is called **power iteration**.
+# Why does it work? Rows far from the centre pull hardest, and those lie along the long axis of the cloud. So each round turns the guess further towards that axis. The method is called **power iteration**. Books on linear algebra call what it finds the leading *eigenvector* of the *covariance matrix*.
 
 # %%
 def best_direction(x, n_rounds=200):
@@ -453,7 +457,7 @@ if FOLDER is None:
 # \sum_{u \ne w} a_{uw} \log \frac{a_{uw}}{b_{uw}} .
 # $$
 #
-# Suppose that a pair is drawn too far apart, so that its $b$ is a tenth of its $a$. For two neighbours, with $a = 0.01$, that term is 0.01 × log 10 = 0.023. For two strangers, with $a = 0.00001$, it is a thousand times smaller. So parting neighbours is costly, and parting strangers is almost free.
+# Suppose that a pair is drawn too far apart, so that its $b$ is a tenth of its $a$. For two neighbours, with $a = 0.01$, that term is 0.01 × log 10 = 0.023, with the natural logarithm. For two strangers, with $a = 0.00001$, it is a thousand times smaller. So parting neighbours is costly, and parting strangers is almost free.
 #
 # The result depends on where the points start. Starting from PCA's map tends to keep more of the overall layout than starting at random.
 #
@@ -958,7 +962,7 @@ diagrams.draw_landscape(data, {"a fair line": (0.2, 1.2), "a poor line": (2, -1)
 # %% [markdown]
 # On the right, a whole line is one point: its intercept and its slope. The loss is the same all along a grey contour, and lowest at the star. Imagine walking there in fog. All that you can feel is the tilt of the ground under your feet.
 #
-# That tilt is the **gradient**. It has an entry for each parameter, the derivative $\partial \ell / \partial \theta$, which says how fast the loss rises as that parameter alone is raised. Raising $\theta_0$ a little lowers the error by as much, and raising $\theta_1$ lowers it $x$ times as much. The loss, in turn, changes $e$ times as fast as the error does. So
+# That tilt is the **gradient**. It has an entry for each parameter, the derivative $\partial \ell / \partial \theta$, which says how fast the loss rises as that parameter alone is raised. Raising $\theta_0$ a little lowers the error by as much, and raising $\theta_1$ lowers it $x$ times as much. The loss, in turn, changes $e$ times as fast as the error does. Multiplying two such rates is the *chain rule*, and it gives
 #
 # $$
 # \frac{\partial \ell}{\partial \theta_0} = -e, \qquad

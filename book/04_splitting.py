@@ -780,7 +780,7 @@ for z_u, z_i in product([0, 1], repeat=2):
 # %% [markdown]
 # ### A race
 #
-# All three formulations allow exactly the same splits. Let us race the first and the last on the 199 rows, with a third solver, CP-SAT, as well.
+# All three formulations allow exactly the same splits. Let us race the first and the last on the 199 rows, and let CP-SAT run as well. That is another of OR-Tools' solvers, which takes only whole numbers and learns a new constraint from each dead end.
 #
 # Each gets a few seconds. A solver that runs out of time returns the status `FEASIBLE` if it has found a split, and can report both the best split so far and its bound.
 
@@ -813,7 +813,7 @@ assert all(line["kept"] in ["none yet", *range(180)] for line in results.values(
 #
 # For a race that the machine cannot sway, we allow each formulation 800 branches in place of so many seconds. We also give SCIP two pieces of advice:
 #
-# - Branch on busy nodes first, since they settle many rows at once.
+# - Branch first on the users and items with the most rows, since they settle many rows at once.
 # - Do not search for *cutting planes*. These are extra constraints that a solver adds to tighten its relaxation, and here they do not repay the time. SCIP calls that search separating.
 
 # %%
@@ -887,7 +887,7 @@ assert best.by_category()["items"].min() >= 5 and len(best.test) < 55
 # Take a user with ten rows. Nine of their items are already in train, and one is in test. In truth the user must choose a side, and can keep at most 9 rows. Now let the user be 0.9 of a member of train, and 0.1 of a member of test.
 #
 # - Big-M allows $10 \times 0.9 = 9$ rows in train, and $10 \times 0.1 = 1$ in test. It believes that all 10 rows can be kept.
-# - With a constraint on each row, the nine train rows count 0.9 each and the test row counts 0.1, which makes 8.2. The fraction gains nothing, and the best choice is the true one, 9.
+# - With a constraint on each row, the nine train rows count 0.9 each and the test row counts 0.1, which makes $9 \times 0.9 + 0.1 = 8.2$. The fraction gains nothing, and the best choice is the true one, 9.
 #
 # A **tight formulation** is one whose bound is near the truth, so the second is the tighter one. We can watch the difference on the whole table. Decide the users one after another, busiest first, as the optimal split has them, and solve the relaxation each time. GLOP is OR-Tools' solver for linear programmes, and lets every variable be a fraction.
 
@@ -1180,7 +1180,7 @@ assert len(set(dropped)) > 1 and min(dropped) > fewest_dropped
 #
 # ### Simulated annealing
 #
-# To leave a small hill, you must be willing to go down. **Simulated annealing** tries one random move at a time. It always accepts a move that lowers the cost. It accepts one that raises the cost by $\Delta$ with the probability $e^{-\Delta / T}$, where $T$ is called the *temperature*.
+# To leave a small hill, you must be willing to go down. **Simulated annealing** tries one random move at a time. It is usually stated for a *cost*, a number to be made small, so here the better of two splits is the one that costs less. It always accepts a move that lowers the cost. It accepts one that raises the cost by $\Delta$ with the probability $e^{-\Delta / T}$, where $T$ is called the *temperature*.
 #
 # At $T = 1$, a move that costs one more is accepted 37% of the time. At $T = 0.2$, it is accepted less than 1% of the time. The temperature falls as the search goes on, so it roams at first and settles later.
 #

@@ -575,7 +575,7 @@ if MUSIC_FILE is None:
 #
 # ## From patterns to recommendations
 #
-# Recall that the profile is the session so far. Its last few items are the **context**. Each frequent pattern that extends a context $X$ by one item $i$ gives a **sequential rule**, $X \to i$, which says that $i$ tends to come after $X$.
+# Recall that the profile is the session so far. Its last few items are the **context**. Each frequent pattern that extends a context $X$ by one item $i$ gives a **sequential rule**, $X \to i$, which says that $i$ tends to come after $X$. It is an *association rule*, such as "who buys bread also buys butter", with an order added.
 #
 # The **confidence of a rule** is the share of the sessions with its context that went on to its item. (It has nothing to do with a confidence interval.)
 #
@@ -675,7 +675,7 @@ if ready(recommend_from_rules):
 #
 # We show the recommender the start of a test session, and compare its list with what the user really did next. Those events are the **ground truth**, and their items are the **relevant items**. A hit is a recommended item that is relevant. Three metrics ask three different questions:
 #
-# - **Precision** asks how much of the list was useful. It is the hits divided by the number of distinct items recommended.
+# - **Precision** asks how much of the list was useful. It is the hits divided by the number of distinct items recommended. For a full list, that is chapter 0's precision. But rules often give a short list, and we will see later what that does to each definition.
 # - **Recall** asks how much of the ground truth was found. It is the hits divided by the number of distinct relevant items.
 # - The **reciprocal rank** asks how soon the first hit came. It is 1 divided by that hit's rank, where the top of the list is rank 1.
 #

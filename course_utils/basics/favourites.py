@@ -28,6 +28,8 @@ def recommend_films(favourites: str | Iterable[str], top_n: int = 8) -> pd.DataF
     for film in films:
         if not n_likes[film]:
             print(f'Nobody here liked "{film}", so it cannot shape the list.')
+        elif n_likes[film] < MIN_LIKES:
+            print(f'Few people here liked "{film}", so what it brings is mostly chance.')
     if n_likes[films].any():
         scores = _summed_similarities(films)
     else:

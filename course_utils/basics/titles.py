@@ -12,6 +12,7 @@ from course_utils.basics.likes import likes_by_title
 N_SUGGESTIONS = 3
 LAST_YEAR = 2016
 _ARTICLES = "the|a|an|le|la|les|l'|il|el|los|las|der|die|das"
+_NUMERALS = {"ii": "2", "iii": "3", "iv": "4"}
 _YEAR = re.compile(r"\s*\((\d{4})\)\s*$")
 
 
@@ -37,19 +38,21 @@ def find_films(titles: str | Iterable[str]) -> list[str]:
 
 
 def _advice(title: str, suggestions: list[str]) -> str:
-    missing = f'"{title}" was not found (the data ends in {LAST_YEAR}).'
     if not suggestions:
-        return f"{missing}\nTry another."
+        return f'"{title}" was not found. Try another, from {LAST_YEAR} or before.'
     quoted = (f'  "{film}"' for film in suggestions[:N_SUGGESTIONS])
-    return "\n".join([missing, "Did you mean:", *quoted])
+    return "\n".join([f'No film is called exactly "{title}". Did you mean:', *quoted])
 
 
 def _closest(name: str) -> list[str]:
-    """The films whose names hold these words, and then those that are spelt much like them."""
+    """The films whose names hold these words, or start them, or are spelt much like them."""
     films = _films_by_name()
     holding = [known for known in films if f" {name} " in f" {known} "]
+    starting = [known for known in films if name.startswith(f"{known} ")]
     alike = difflib.get_close_matches(name, films, N_SUGGESTIONS, cutoff=0.7)
-    return list(dict.fromkeys(film for known in holding + alike for film in films[known]))
+    return list(
+        dict.fromkeys(film for known in holding + alike + starting for film in films[known])
+    )
 
 
 @functools.cache
@@ -77,4 +80,5 @@ def _simplified(name: str) -> str:
     name = re.sub(rf", ({_ARTICLES})(?=$|:)", "", name)
     name = re.sub(rf"^({_ARTICLES}) ", "", name)
     letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return " ".join(re.findall(r"\w+", re.sub(r"['.]", "", "".join(letters))))
+    words = re.findall(r"\w+", re.sub(r"['.]", "", "".join(letters)))
+    return " ".join(_NUMERALS.get(word, word) for word in words)

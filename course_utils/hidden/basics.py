@@ -78,11 +78,13 @@ def count_also_liked(rng: np.random.Generator) -> Iterator[Case]:
         for item in names[:2]:
             yield _case(trait.value, EDGES, likes=table, item=item)
     alone = pd.concat([likes, pd.DataFrame({"user": [1_000], "item": [1_000]})], ignore_index=True)
+    alike = pd.concat([likes, pd.DataFrame({"user": 1_000, "item": [1_000, 1_001, 1_002]})])
     for about, table, item in [
         *((about, table, items[2]) for about, table in _awkward_tables(likes)),
         ("an item with one like", likes, items[-1]),
         ("an item that nobody liked", likes, 1_000),
         ("an item whose fan liked nothing else", alone, 1_000),
+        ("other items with just the same fans", alike.reset_index(drop=True), 1_001),
     ]:
         yield _case(about, EDGES, likes=table, item=item)
     items = _ids(rng, 40)
@@ -106,6 +108,7 @@ def cosine_between(rng: np.random.Generator) -> Iterator[Case]:
     for about, first, second in [
         ("whole numbers above 1", stars[0], stars[1]),
         ("opposite vectors", stars[0], -stars[0]),
+        ("no entry above 0", -a, -b),
         ("entries that add up to 0", np.array([2.0, -2.0, 0.0]), np.array([3.0, -1.0, -2.0])),
         ("vectors of length 1", np.array([1.0, 0.0]), np.array([1.0, 0.0])),
     ]:
@@ -172,7 +175,7 @@ def _metric_cases(rng: np.random.Generator, surplus: int = 0) -> Iterator[Case]:
 
 
 def _with_slips(
-    cases: Iterator[Case], slips: Callable[[list[Any], list[Any], int], dict[str, float]]
+    cases: Iterator[Case], slips: Callable[[list[Any], list[Any], int], dict[str, Any]]
 ) -> Iterator[Case]:
     """Note on the idea's cases what the slips with a cost of their own give."""
     for case in cases:
@@ -185,7 +188,10 @@ def _hits(relevant: list[Any], recommended: list[Any]) -> list[Any]:
 
 
 def precision_and_recall(rng: np.random.Generator) -> Iterator[Case]:
-    return _metric_cases(rng, surplus=4)
+    def slips(relevant: list[Any], recommended: list[Any], k: int) -> dict[str, Any]:
+        return {"capped": (len(_hits(relevant, recommended)) / k,) * 2}
+
+    return _with_slips(_metric_cases(rng, surplus=4), slips)
 
 
 def average_precision(rng: np.random.Generator) -> Iterator[Case]:

@@ -122,6 +122,11 @@ def only_the_top_twenty(likes, item):
     return by_a_merge(likes, item).nlargest(20)
 
 
+@earns("count_also_liked", 0.75)
+def all_but_the_first(likes, item):
+    return with_itself(likes, item).iloc[1:]
+
+
 def over(top, bottom):
     return top / bottom if bottom else 0
 
@@ -167,6 +172,11 @@ def unguarded(a, b):
 @earns("cosine_between", 5 / 6)
 def never_negative(a, b):
     return abs(with_norms(a, b))
+
+
+@earns("cosine_between", 5 / 6)
+def zero_by_its_largest_entry(a, b):
+    return 0 if a.max() == 0 or b.max() == 0 else with_norms(a, b)
 
 
 @ready_made("cosine_between")
@@ -445,3 +455,10 @@ def as_a_percentage(relevant, recommended, k):
 @ready_made("ndcg")
 def by_sklearns_ndcg(relevant, recommended, k):
     return ndcg_score([np.isin(recommended, relevant)], [-np.arange(len(recommended))], k=k)
+
+
+@wrong("ndcg", "one_short")
+def with_a_range_that_stops_early(relevant, recommended, k):
+    gained = sum(1 / math.log2(rank + 1) for rank in ranks_of_hits(relevant, recommended, k))
+    most_hits = min(k, len(set(relevant)))
+    return over(gained, sum(1 / math.log2(rank + 1) for rank in range(1, most_hits)))

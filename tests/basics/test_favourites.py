@@ -18,6 +18,7 @@ from course_utils.basics.likes import likes_by_title, load_likes
         ("Schindlers List", "Schindler's List (1993)"),
         ("Wall-E", "WALL·E (2008)"),
         ("Die Hard", "Die Hard (1988)"),
+        ("Rocky 2", "Rocky II (1979)"),
         ("Titanic", "Titanic (1997)"),
         ("Titanic (1953)", "Titanic (1953)"),
     ],
@@ -38,6 +39,7 @@ def test_every_film_is_found_by_its_own_title():
         ("Incepton", '"Inception (2010)"'),
         ("Shawshank", '"Shawshank Redemption, The (1994)"'),
         ("Dune (2021)", '"Dune (1984)"'),
+        ("Mulan 1998", '"Mulan (1998)"'),
         ("Oppenheimer", "Try another"),
         ("", "Try another"),
     ],
@@ -64,3 +66,8 @@ def test_with_nothing_to_go_on_the_list_is_of_the_most_liked(capsys):
     for favourites in ([], ["Oppenheimer"], [n_likes.idxmin()]):
         assert recommend_films(favourites, 3)["film"].tolist() == n_likes.index[:3].tolist()
         assert "most liked" in capsys.readouterr().out
+
+
+def test_a_rare_favourite_is_pointed_out(capsys):
+    recommend_films("Parasite")
+    assert 'Few people here liked "Parasite (1982)"' in capsys.readouterr().out

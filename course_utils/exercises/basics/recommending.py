@@ -51,7 +51,14 @@ def popular_cases() -> Iterator[Case]:
         k=1,
         expected=["Jaws"],
     )
-    yield Case("a new user", likes=_small(), user="Eva", k=3, expected=["Up", "Heat", "Jaws"])
+    yield Case(
+        "a new user",
+        likes=_small(),
+        user="Eva",
+        k=3,
+        expected=["Up", "Heat", "Jaws"],
+        facts={"rarest": ["Alien", "Jaws", "Heat"]},
+    )
     yield Case("fewer than k films are left", likes=_small(), user="Ana", k=3, expected=["Alien"])
     yield Case("no film is left", likes=_likes(Ana="Up"), user="Ana", k=2, expected=[])
 
@@ -66,7 +73,11 @@ def judge_popular(case: Case, result: Any) -> None:
     require(is_ordered, "The result should be a list of items.")
     likes, items = case["likes"], list(result)
     n_likes = Counter(likes["item"])
-    require(all(item in n_likes for item in items), "The list should hold items, and only those.")
+    require(
+        all(item in n_likes for item in items),
+        "The list should hold only items of the `likes` that was passed in. Use the arguments, "
+        "and none of the notebook's variables.",
+    )
     require(
         not _holds_seen(case, items), "The list holds an item that this user has liked already."
     )
@@ -148,6 +159,12 @@ def also_liked_cases() -> Iterator[Case]:
         likes=_small(),
         item="Up",
         expected={"Heat": 3, "Jaws": 2, "Alien": 1},
+    )
+    yield Case(
+        "other films have just the same fans",
+        likes=_likes(Ana="Alien Heat Up"),
+        item="Heat",
+        expected={"Alien": 1, "Up": 1},
     )
     yield Case(
         "its one fan liked nothing else",
@@ -232,6 +249,7 @@ def cosine_cases() -> Iterator[Case]:
         facts={"no_squares": 24 / 7, "not_divided": 24, "no_root": 24 / 625, "brackets": 24},
     )
     yield Case("opposite directions", a=np.array([0.5, -0.5]), b=np.array([-2, 2]), expected=-1)
+    yield Case("no entry above 0", a=np.array([-1, 0]), b=np.array([-3, 0]), expected=1)
     yield Case("no fan in common", a=np.array([1, 0, 0]), b=np.array([0, 1, 1]), expected=0)
     yield Case("`a` is all zeros", a=np.array([0, 0]), b=np.array([1, 1]), expected=0)
     yield Case("`b` is all zeros", a=np.array([1, 1]), b=np.array([0, 0]), expected=0)

@@ -119,8 +119,11 @@ PRECISION_AND_RECALL = Exercise(
     ),
     mistakes=[
         *_slips(
-            counts="these are numbers of hits: divide them, to get shares.",
+            cost=1 / 6,
             capped="recall divides by all the distinct relevant items, even if they exceed k.",
+        ),
+        *_slips(
+            counts="these are numbers of hits: divide them, to get shares.",
             short_list="precision divides by k, even if the list is shorter.",
         ),
         *SHARED_SLIPS,
@@ -198,14 +201,16 @@ def ndcg_cases() -> Iterator[Case]:
         "plain",
         (1 + third) / three,
         best_of_hits=(1 + third) / two,
+        one_short=(1 + third) / two,
         not_divided=1 + third,
         from_two=(second + fourth) / (second + third + fourth),
     )
-    yield _case("few", (second + fourth) / two, all_ranks=(second + fourth) / (three + fourth))
+    gain = second + fourth
+    yield _case("few", gain / two, all_ranks=gain / (three + fourth), one_short=gain)
     yield _case("many", second / two, all_relevant=second / (three + fourth + fifth))
     yield _case("long", second / two, no_cut=(second + third) / two)
     yield _case("repeats", 1 / two, repeats=1 / three)
-    yield _case("short", 1 / three, short_list=1)
+    yield _case("short", 1 / three, short_list=1, one_short=1 / two)
     for name in ("misses", "nothing", "empty"):
         yield _case(name, 0)
 
@@ -232,6 +237,7 @@ NDCG = Exercise(
         form="Returns one number from 0 to 1, unrounded.",
     ),
     mistakes=[
+        *_slips(one_short="the best list here lacks its last hit: `range(1, n)` stops before n."),
         *_slips(
             cost=0.5,
             best_of_hits="the best list here has only the hits that were found: it should also "
