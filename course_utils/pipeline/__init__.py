@@ -14,8 +14,10 @@ from course_utils.pipeline.sources import (
     Popular,
     RandomWalk,
     Repeats,
+    SelfAttention,
     Source,
     Transitions,
+    TwoTower,
 )
 from course_utils.pipeline.two_stage import TwoStage
 
@@ -32,9 +34,11 @@ __all__ = [
     "Popular",
     "RandomWalk",
     "Repeats",
+    "SelfAttention",
     "Source",
     "Transitions",
     "TwoStage",
+    "TwoTower",
     "compare_lists",
     "evaluate",
     "is_repeat",

@@ -1,18 +1,11 @@
-"""The LSTM representation. Only this module imports PyTorch, and only when it is asked for."""
+"""The LSTM representation. It needs PyTorch, so it is imported only when it is asked for."""
 
 import numpy as np
 import pandas as pd
 
 from course_utils.core.progress import progress
+from course_utils.core.pytorch import torch
 from course_utils.ranking.representations import Encoder, Evidence, LearnedEncoder, in_time_order
-
-try:
-    import torch
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "The LSTM needs PyTorch, the extra `lstm` of this package. For the small CPU build: "
-        "pip install torch --index-url https://download.pytorch.org/whl/cpu"
-    ) from error
 
 BATCH_SIZE = 256
 

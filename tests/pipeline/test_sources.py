@@ -10,14 +10,15 @@ import pytest
 from course_utils import pipeline
 from course_utils.pipeline import History, Popular, Repeats, Source, TwoStage
 from course_utils.pipeline.retrieval import fitted
+from course_utils.pipeline.sources.neural import Neural
 from tests.pipeline.shops import GROUP_SIZE, club_items, clubs
 
 KINDS = [
-    kind
+    pytest.param(kind, id=kind.name, marks=[pytest.mark.slow] if issubclass(kind, Neural) else [])
     for kind in map(vars(pipeline).get, pipeline.__all__)
     if isinstance(kind, type) and issubclass(kind, Source) and kind is not Source
 ]
-PERSONAL = [kind for kind in KINDS if kind not in (Popular, Repeats)]
+PERSONAL = [kind for kind in KINDS if kind.values[0] not in (Popular, Repeats)]
 LOG = clubs().assign(order=lambda rows: rows.index)
 N_ITEMS, USERS = 4 * GROUP_SIZE, np.arange(20)
 
@@ -26,12 +27,12 @@ def alone(source, log=LOG, **options):
     return TwoStage([source], n_trees=0, items=club_items(), **options).fit(log)
 
 
-@pytest.fixture(scope="module", params=KINDS, ids=lambda kind: kind.name)
+@pytest.fixture(scope="module", params=KINDS)
 def model(request):
     return alone(request.param())
 
 
-@pytest.fixture(scope="module", params=PERSONAL, ids=lambda kind: kind.name)
+@pytest.fixture(scope="module", params=PERSONAL)
 def personal(request):
     return alone(request.param())
 

@@ -11,7 +11,9 @@ from course_utils.pipeline.sources.next_items import NextItems
 from course_utils.pipeline.sources.popular import Popular
 from course_utils.pipeline.sources.random_walk import RandomWalk
 from course_utils.pipeline.sources.repeats import Repeats
+from course_utils.pipeline.sources.self_attention import SelfAttention
 from course_utils.pipeline.sources.transitions import Transitions
+from course_utils.pipeline.sources.two_tower import TwoTower
 
 __all__ = [
     "Bpr",
@@ -24,6 +26,8 @@ __all__ = [
     "Popular",
     "RandomWalk",
     "Repeats",
+    "SelfAttention",
     "Source",
     "Transitions",
+    "TwoTower",
 ]

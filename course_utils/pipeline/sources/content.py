@@ -1,23 +1,16 @@
 """Items whose attributes and text resemble those of the user's own."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from course_utils.core.validation import require_count
 from course_utils.pipeline.history import History
 from course_utils.pipeline.kernels import product
 from course_utils.pipeline.sources.item_based import ItemBased
 from course_utils.pipeline.sources.ridge import ridge_inverse
-
-N_BINS = 10
-_WORD = re.compile(r"\w\w+")
+from course_utils.pipeline.sources.terms import term_matrix
 
 
 @dataclass(eq=False, kw_only=True)
@@ -43,13 +36,9 @@ class Content(ItemBased):
         super().fit(history, seed)
         if history.item_attributes is None:
             raise ValueError("Content needs the items' attributes: pass them as items=")
-        vectoriser = TfidfVectorizer(
-            analyzer=list, min_df=2, max_features=self.max_terms, dtype=np.float32
-        )
-        try:
-            self._terms = csr_array(vectoriser.fit_transform(_terms(history.item_attributes)))
-        except ValueError:
-            raise ValueError("no two items share a category, a word or a number") from None
+        self._terms = term_matrix(history.item_attributes, self.max_terms)
+        if not self._terms.nnz:
+            raise ValueError("no two items share a category, a word or a number")
         # An item with no events was on nobody's screen, so it is no example of a dislike.
         self._inverse = ridge_inverse(self._terms[np.unique(history.item)], self.penalty)
 
@@ -59,23 +48,3 @@ class Content(ItemBased):
 
     def similarity(self, batch: History) -> np.ndarray:
         return product(self._terms, self._terms[batch.item].T.toarray(order="C")).T
-
-
-def _terms(attributes: pd.DataFrame) -> Iterator[list[str]]:
-    columns = [_column_terms(str(name), values) for name, values in attributes.items()]
-    for row in zip(*columns, strict=True):
-        yield [term for terms in row for term in terms]
-
-
-def _column_terms(name: str, values: pd.Series) -> list[list[str]]:
-    if is_numeric_dtype(values):
-        if values.nunique() > N_BINS:
-            values = np.ceil(values.rank(pct=True) * N_BINS)
-        return [[] if np.isnan(value) else [f"{name}={value}"] for value in values]
-    return [_text_terms(name, text) for text in values.fillna("")]
-
-
-def _text_terms(name: str, text: str) -> list[str]:
-    """The words of a text. A category too short to hold a word is a term itself."""
-    words = _WORD.findall(text.lower())
-    return words if words or not text else [f"{name}={text}"]
