@@ -37,7 +37,8 @@ def set_up(version: str, packages: Sequence[str]) -> None:
     missing = {*EVERY_CHAPTER, *packages} - set(installed)
     if not missing:
         return
-    wanted = [line for line in metadata.requires("course-utils") or () if _name(line) in missing]
+    requirements = metadata.requires("course-utils") or ()
+    wanted = [line for line in requirements if requirement_name(line) in missing]
     free = {name for name, module in REPLACEABLE.items() if module not in sys.modules}
     pins = [f"{name}=={number}" for name, number in installed.items() if name not in free]
     print(f"Installing {', '.join(sorted(missing))} ...", flush=True)
@@ -56,5 +57,6 @@ def _normalised(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def _name(requirement: str) -> str:
+def requirement_name(requirement: str) -> str:
+    """The package that a line such as `numpy>=2.1` asks for."""
     return _normalised(re.split(r"[^\w.-]", requirement)[0])

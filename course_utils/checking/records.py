@@ -118,6 +118,8 @@ class Exercise:
     #: `driver(answer, *inputs)` runs beside the answer, in place of a plain call.
     driver: Callable[..., Any] | None = None
     optional: bool = False
+    #: Libraries from the package's extras that an answer needs, such as "torch".
+    extras: Sequence[str] = ()
     #: Training or solving, which may take seconds: the grader allows it more time.
     slow: bool = False
     #: For a project scored in tiers. It raises as `judge` does, which passes only a full share.
@@ -139,5 +141,7 @@ class Chapter:
     exercises: Sequence[Exercise]
     #: What the pages need beyond a Colab runtime's packages, by distribution name.
     packages: Sequence[str] = ()
+    #: Likewise, the packages that hold the pages' data. No answer may read them as it is graded.
+    data: Sequence[str] = ()
     #: Modules that answers usually import; the grader loads them once, before it forks.
     preload: Sequence[str] = ()

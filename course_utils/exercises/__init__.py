@@ -32,6 +32,11 @@ def all_exercises() -> dict[str, Exercise]:
     return {exercise.name: exercise for chapter in chapters() for exercise in chapter.exercises}
 
 
+def data_packages() -> list[str]:
+    """The import names of the packages that hold any chapter's data."""
+    return sorted({name.replace("-", "_") for chapter in chapters() for name in chapter.data})
+
+
 def get_exercise(name: str) -> Exercise:
     """The exercise called `name`; `ValueError` if there is none."""
     if name not in all_exercises():

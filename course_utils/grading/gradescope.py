@@ -7,10 +7,12 @@ import sys
 import tempfile
 import time
 import zipfile
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from course_utils.colab import requirement_name
 from course_utils.exercises import get_chapter
 from course_utils.grading.classroom import grade, random_seed
 from course_utils.grading.libraries import COLAB_VERSIONS
@@ -50,22 +52,17 @@ OWN_MEMORY_GB = 1
 
 def write_autograder(out: Path, chapter: str, seed: int | None, settings: Path | None) -> None:
     """Write a zip with the whole package, the seed and the settings."""
-    needs_torch = any(exercise.optional for exercise in get_chapter(chapter).exercises)
+    extras = {name for exercise in get_chapter(chapter).exercises for name in exercise.extras}
     if settings:
         read_settings(settings)
     if out.exists():
         earlier = _seed_in(out)
         seed = earlier if seed is None else seed
-    requirements = [
-        line.partition(";")[0] if "lstm" in line else line
-        for line in metadata.requires("course-utils") or ()
-        if "extra" not in line or (needs_torch and "lstm" in line)
-    ]
     files = {
         "setup.sh": SET_UP,
         "run_autograder": RUN.format(module=__name__, chapter=chapter),
         "requirements.txt": "\n".join(
-            [f"-c {PACKAGE.name}/{COLAB_VERSIONS.name}", *requirements, ""]
+            [f"-c {PACKAGE.name}/{COLAB_VERSIONS.name}", *_requirements(extras), ""]
         ),
         SEED_FILE: f"{random_seed() if seed is None else seed}\n",
         SETTINGS_FILE: settings.read_bytes() if settings else TEMPLATE,
@@ -80,6 +77,15 @@ def write_autograder(out: Path, chapter: str, seed: int | None, settings: Path |
         for path in [ROOT / "_toc.yml", *(page.script for page in pages())]:
             archive.write(path, "course_utils_book" / path.relative_to(ROOT))
         archive.comment = _seal(archive)
+
+
+def _requirements(extras: set[str]) -> Iterator[str]:
+    """The package's own requirements, and those of its extras that are named."""
+    for line in metadata.requires("course-utils") or ():
+        if "extra ==" not in line:
+            yield line
+        elif requirement_name(line) in extras:
+            yield line.partition(";")[0]
 
 
 def memory_tier(chapter: str, settings: Path | None) -> float:

@@ -29,8 +29,7 @@ INSTALLED = {
 
 def is_assured(package: str, exercise: Exercise) -> bool:
     """Whether any grader that can check `exercise` has this package."""
-    with_torch = {"torch"} if exercise.optional else set()
-    return package in INSTALLED | with_torch or package in sys.stdlib_module_names
+    return package in {*INSTALLED, *exercise.extras} or package in sys.stdlib_module_names
 
 
 @functools.cache

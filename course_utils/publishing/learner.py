@@ -72,7 +72,7 @@ def learner_notebook(page: Page, addresses: Addresses) -> NotebookNode:
         wheel_url=addresses.wheel_url,
         wheel_name=WHEEL_NAME,
         version=__version__,
-        packages=json.dumps(sorted(page.chapter.packages)),
+        packages=json.dumps(sorted([*page.chapter.packages, *page.chapter.data])),
     )
     tagged = {"tags": [GENERATED]}
     cells = [

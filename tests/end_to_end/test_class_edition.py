@@ -90,7 +90,7 @@ def test_an_instructor_chooses_chapters_and_an_address(site, tmp_path):
     options = ["--chapter", "ann", "--site-url", "https://example.org/c", "--repository", "a/b"]
     command = [sys.executable, "-m", "course_utils", "release", "--out", tmp_path, *options]
     subprocess.run(command, check=True)
-    assert {path.stem for path in tmp_path.rglob("0[0-9]_*")} == {"01_ann"}
+    assert {path.stem for path in tmp_path.rglob("[0-9][0-9]_*")} == {"01_ann"}
     assert "github/a/b/blob/gh-pages" in (tmp_path / "book/01_ann.html").read_text("utf-8")
     assert "https://example.org/c/" in (tmp_path / KIT_FOLDER / "01_ann.ipynb").read_text("utf-8")
     assert not dead_links(tmp_path)

@@ -58,9 +58,11 @@ def test_a_released_notebook_runs_untouched_and_solved(page, class_edition, tmp_
     shutil.copy(class_edition / KIT_FOLDER / WHEEL_NAME, content)
     notebook = nbformat.read(class_edition / KIT_FOLDER / f"{page.name}.ipynb", 4)
     solved = solved_notebook(notebook, hidden=False)
-    names = [exercise_in(cell).name for cell in notebook.cells if exercise_in(cell)]
+    exercises = list(filter(None, map(exercise_in, notebook.cells)))
+    names = [exercise.name for exercise in exercises]
+    needs_torch = any("torch" in exercise.extras for exercise in exercises)
 
-    with runtime(tmp_path, *(["torch==2.11.*"] if "lstm" in page.name else [])) as python:
+    with runtime(tmp_path, *(["torch==2.11.*"] if needs_torch else [])) as python:
         asking = new_code_cell(f"solution({names[0]})\nhint({names[0]})")
         printed = execute([*notebook.cells, asking], python, content)
         assert "Installing" in printed and "Solutions are withheld" in printed

@@ -74,6 +74,14 @@ def test_the_zip_keeps_its_seed_pins_colabs_versions_and_replaces_only_itself(ro
     assert (root / "a.zip").read_bytes() == edited
 
 
+@pytest.mark.parametrize(("chapter", "expected"), [("ann", []), ("users", ["torch>=2.6"])])
+def test_the_zip_installs_pytorch_only_where_an_answer_needs_it(chapter, expected, tmp_path):
+    main(["gradescope", "--chapter", chapter, "--out", str(tmp_path / "a.zip")])
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        lines = archive.read("requirements.txt").decode().splitlines()
+    assert [line for line in lines if "torch" in line or "jupyter-book" in line] == expected
+
+
 def test_an_unreadable_file_is_told_why(root):
     assert "is a PDF" in run(root, {"mine.pdf": "%PDF"})["output"]
 

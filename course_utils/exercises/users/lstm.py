@@ -263,5 +263,6 @@ TRAIN_LSTM = Exercise(
     ],
     off_limits=TOOLKIT,
     optional=True,
+    extras=["torch"],
     slow=True,
 )

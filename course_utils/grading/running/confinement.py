@@ -16,8 +16,8 @@ from typing import Any
 import numpy
 
 import course_utils
+from course_utils.exercises import data_packages
 from course_utils.grading.running.scratch import accept_file_attributes
-from course_utils.grading.running.surroundings import DATA_PACKAGES
 
 _PACKAGE = Path(course_utils.__file__).resolve().parent
 _SITE_FOLDERS = ("site-packages", "dist-packages")
@@ -70,7 +70,7 @@ def obstacle() -> str | None:
 
 def course_secrets() -> list[Path]:
     """The folders of the installed course and its data that an answer must not read."""
-    specs = filter(None, map(importlib.util.find_spec, DATA_PACKAGES))
+    specs = filter(None, map(importlib.util.find_spec, data_packages()))
     data = [Path(folder) for spec in specs for folder in spec.submodule_search_locations or ()]
     return [_PACKAGE / "solutions", _PACKAGE / "hidden", *data]
 
