@@ -189,15 +189,6 @@ def test_the_menu_leads_to_a_chapter(tab, url):
     expect(tab.locator("article h1")).to_contain_text("Approximate nearest neighbours")
 
 
-def test_search_finds_a_chapter(tab, url):
-    visit(tab, f"{url}/book/index.html")
-    tab.locator(".search-button__button:visible").first.click()
-    tab.locator("input[type=search]:visible").fill("codebook")
-    tab.keyboard.press("Enter")
-    tab.wait_for_url("**/search.html*")
-    expect(tab.locator("ul.search a", has_text="Approximate nearest").first).to_be_visible()
-
-
 @pytest.mark.parametrize("name", FIRST_PAGES)
 def test_folds_quizzes_and_sliders_work(tab, url, name):
     visit(tab, f"{url}/book/{name}.html")

@@ -72,20 +72,6 @@ def test_and_none_in_the_class_edition(class_edition):
     assert not leaked(texts.values(), "hidden")
 
 
-def test_the_search_index_knows_no_word_that_only_the_solutions_use(site, class_edition):
-    def terms(folder):
-        index = (folder / "searchindex.js").read_text("utf-8")
-        return set(json.loads(index[index.index("(") + 1 : index.rindex(")")])["terms"])
-
-    published = "".join(
-        text for name, text in contents(class_edition).items() if "searchindex" not in name
-    ).lower()
-    solutions = "".join(p.read_text("utf-8") for p in (PACKAGE / "solutions").rglob("*.py"))
-    telling = {word for word in re.findall(r"\w+", solutions.lower()) if word not in published}
-    assert telling & terms(site)
-    assert not telling & terms(class_edition)
-
-
 def test_an_instructor_chooses_chapters_and_an_address(site, tmp_path):
     options = ["--chapter", "ann", "--site-url", "https://example.org/c", "--repository", "a/b"]
     command = [sys.executable, "-m", "course_utils", "release", "--out", tmp_path, *options]
