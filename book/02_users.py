@@ -597,7 +597,7 @@ if ready(lsi_text_vectors, mean_purchase_vectors):
     print("Gain:              ", paired_interval(by_content, by_popularity))
 
 # %% [markdown]
-# In brackets is each mean's 95% **confidence interval**: the range of true values that fit this sample of users. The last line is a **paired interval**, of the difference taken user by user. It lies far above 0, so the gain is no luck of the sample. From a few words about each film, LSI has more than doubled the NDCG.
+# In brackets is each mean's 95% **confidence interval**: the range of true values that fit this sample of users. The last line is a **paired interval**, of the difference taken user by user. It lies far above 0, so the gain is no luck of the sample. From a few words about each film, LSI has more than tripled the NDCG.
 #
 # Here is the list for a made-up viewer of three cartoons. Put in titles of your own.
 
@@ -613,7 +613,7 @@ if ready(lsi_text_vectors, mean_purchase_vectors):
 # %% active="py"
 if ready(lsi_text_vectors, mean_purchase_vectors):
     assert paired_interval(by_content, by_popularity).low > 0.04
-    assert by_content.mean() > 2 * by_popularity.mean()
+    assert by_content.mean() > 3 * by_popularity.mean()
     assert films["title"].isin(liked).sum() == 3
     assert suggested["genres"].str.contains("Children").all()
 
@@ -790,7 +790,7 @@ check(doc2vec_user_vectors)
 #
 # $$\cos(p_u, q_i) = \frac{p_u \cdot q_i}{\lVert p_u \rVert \, \lVert q_i \rVert} .$$
 #
-# A training table needs one cosine for each of its rows, and not those of every user with every item.
+# It runs from 1 for the same direction to −1 for opposite ones. A training table needs one cosine for each of its rows, and not those of every user with every item.
 #
 # ### Exercise 7: the cosine feature
 
