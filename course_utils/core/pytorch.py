@@ -2,10 +2,11 @@
 
 try:
     import torch
+    from torch import Tensor, nn
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "Neural networks need PyTorch. To install its small build, for the CPU, run: "
         "pip install torch --index-url https://download.pytorch.org/whl/cpu"
     ) from error
 
-__all__ = ["torch"]
+__all__ = ["Tensor", "nn", "torch"]

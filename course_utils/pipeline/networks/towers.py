@@ -5,9 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from course_utils.core.pytorch import torch
-
-nn, Tensor = torch.nn, torch.Tensor
+from course_utils.core.pytorch import Tensor, nn, torch
 
 # The share of the items that lose their id in a step, so that their terms learn to do without it.
 ID_DROPOUT = 0.2
@@ -20,6 +18,8 @@ class Towers(nn.Module):
         terms: a row of TF-IDF weights for each item. It may have no columns.
         shares: each item's share of the events, which is its chance to be in a batch.
     """
+
+    shares: Tensor
 
     def __init__(
         self, terms: csr_array, shares: np.ndarray, k: int, max_length: int, temperature: float

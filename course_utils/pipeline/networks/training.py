@@ -1,6 +1,7 @@
 """Train a network, on a GPU if there is one, and keep its weights as plain arrays."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ WEIGHT_DECAY = 0.1
 
 
 def trained(
-    build: Callable[[], torch.nn.Module],
+    build: Callable[[], Any],
     draw_epoch: Callable[[], Sequence[Batch]],
     n_epochs: int,
     learning_rate: float,

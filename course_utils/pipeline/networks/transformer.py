@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.core.pytorch import torch
-
-nn, Tensor = torch.nn, torch.Tensor
+from course_utils.core.pytorch import Tensor, nn, torch
 
 # The scores of so many positions fit in the processor's cache, which those of a batch do not.
 BLOCK_ROWS = 256

@@ -55,7 +55,7 @@ class TwoTower(Neural):
         firsts = np.repeat(sequences.bounds[:-1], np.diff(sequences.bounds))
         events = rng.permutation(np.flatnonzero(firsts < np.arange(len(firsts))))
         size = np.clip(len(events) // STEPS_PER_EPOCH, MIN_BATCH, MAX_BATCH)
-        batches = []
+        batches: list[tuple[np.ndarray, ...]] = []
         for at in range(0, len(events), size):
             stops = events[at : at + size]
             before, _ = sequences.pieces(np.maximum(firsts[stops], stops - self.max_length), stops)
