@@ -45,6 +45,9 @@ class Experiment:
         seed: the same seed gives the same results.
     """
 
+    # For an experiment that the first release pickled, which has no such attribute of its own.
+    new_only = False
+
     def __init__(
         self,
         shop: Shop,
