@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,12 @@ class FeatureStore:
         self.counts = {name: Counts(getattr(self.windows, name), shape) for name in WINDOWS}
         self._encoded: dict[str | Representation, dict[str, pd.DataFrame]] = {}
         self._learned_items: dict[str | Representation, np.ndarray] = {}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_learned_items" not in state:
+            # The first release kept no learned item vectors, so the users are encoded again.
+            state |= {"_encoded": {}, "_learned_items": {}}
+        vars(self).update(state)
 
     @cached_property
     def item_codes(self) -> pd.DataFrame:

@@ -63,3 +63,10 @@ def test_a_pickled_model_gives_what_it_gave(models, name):
     expected = json.loads((MODELS / "toolkit.json").read_text(encoding="utf-8"))[name]
     expected = [pytest.approx(x, rel=1e-5) if isinstance(x, float) else x for x in expected]
     assert QUESTIONS[name](models[name]) == expected
+
+
+@pytest.mark.slow
+def test_a_pickled_experiment_runs_further_rankers(models):
+    experiment, _ = models["Experiment and Result"]
+    result = experiment.run_on_cosines("doc2vec", min_data_in_leaf=1)
+    assert set(result.ranker.importance().index) == {"popularity", "doc2vec_cosine"}
